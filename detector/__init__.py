@@ -1,0 +1,42 @@
+"""Find people in images and video on an ordinary CPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from detector.core.detections import Detections
+    from detector.core.errors import DetectorError
+    from detector.core.settings import Config
+    from detector.datasets import load_dataset
+    from detector.evaluation import evaluate
+    from detector.media.video import read_video
+    from detector.model import Detector
+    from detector.training import train
+
+# Names load on first use, so that `detector --help` does not wait for numba.
+_HOMES = {
+    "Config": "core.settings",
+    "Detections": "core.detections",
+    "Detector": "model",
+    "DetectorError": "core.errors",
+    "evaluate": "evaluation",
+    "load_dataset": "datasets",
+    "read_video": "media.video",
+    "train": "training",
+}
+__all__ = [
+    "Config",
+    "Detections",
+    "Detector",
+    "DetectorError",
+    "evaluate",
+    "load_dataset",
+    "read_video",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
