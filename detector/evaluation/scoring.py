@@ -1,0 +1,68 @@
+"""From a model or its detections to an Evaluation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from detector.core.detections import Detections
+from detector.core.errors import DetectorError
+from detector.core.parallel import each
+from detector.datasets.dataset import Dataset, Sample
+from detector.evaluation.figures import Evaluation
+from detector.metrics.matching import ImageBoxes
+
+if TYPE_CHECKING:
+    from detector.model import Detector
+
+
+def evaluate(
+    model: "Detector",
+    dataset: Dataset,
+    min_height: float | None = None,
+    *,
+    max_height: float | None = None,
+    threshold: float | None = None,
+    workers: int | None = None,
+) -> Evaluation:
+    """Run `model` over the dataset and score it.
+
+    The heights bound the search only: every labelled person still counts. Precision and recall
+    are read at `threshold`, or else at the model's own.
+    """
+    samples = _counted(dataset)
+    detect = partial(
+        model.detect, threshold=-math.inf, min_height=min_height, max_height=max_height, threads=1
+    )
+    found = list(each(detect, [sample.path for sample in samples], "Evaluating", workers))
+    threshold = model.threshold if threshold is None else threshold
+    return score(found, replace(dataset, samples=samples), threshold, model.name)
+
+
+def score(
+    found: Sequence[Detections],
+    dataset: Dataset,
+    threshold: float = -math.inf,
+    name: str = "detections",
+) -> Evaluation:
+    """Score any detector's results, given as one Detections per sample of the dataset."""
+    if len(found) != len(dataset):
+        raise DetectorError(f"{name}: results for {len(found)} images, not all {len(dataset)}")
+    samples = _counted(dataset)
+    found = [one for one, sample in zip(found, dataset.samples, strict=True) if sample.counted]
+    boxes = ImageBoxes.join([one.xyxy for one in found])
+    scores = np.concatenate([one.scores for one in found], dtype=np.float64)
+    if not (np.isfinite(scores).all() and np.isfinite(boxes.xyxy).all()):
+        raise DetectorError(f"{name}: a box or a score is not a finite number")
+    order = np.lexsort((-scores, boxes.images))
+    return Evaluation(name, samples, boxes[order], scores[order], threshold)
+
+
+def _counted(dataset: Dataset) -> tuple[Sample, ...]:
+    samples = tuple(sample for sample in dataset.samples if sample.counted)
+    if not any(len(sample.people) for sample in samples):
+        raise DetectorError(f"{dataset.name}: has no labelled people to evaluate on")
+    return samples
