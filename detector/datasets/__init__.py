@@ -1,0 +1,6 @@
+"""Labelled images in the formats that people have, read into one checked form."""
+
+from detector.datasets.dataset import Dataset, Sample
+from detector.datasets.loading import load_dataset
+
+__all__ = ["Dataset", "Sample", "load_dataset"]

@@ -1,0 +1,79 @@
+"""The checks that labels of every format pass on their way to becoming samples."""
+
+from collections.abc import Iterable, Iterator
+
+from detector.core.boxes import as_boxes
+from detector.datasets.dataset import Role, Sample
+from detector.datasets.labels import MIN_VISIBLE, Box, Entry, Reading
+from detector.media.images import image_size
+
+Size = tuple[int, int]
+
+_RELATIVE_SLACK = 0.01
+"""How far rounding may push a box, given in fractions of the image, past the border."""
+
+
+def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry, Size]]:
+    """The entries whose images can be read and are the size that was labelled, with that size."""
+    for entry in entries:
+        with reading.at(entry.place):
+            size = image_size(entry.path)
+            stated = entry.stated_size
+            # Some tools write 0 for a size that they do not know.
+            if stated is None or stated == size or not all(stated):
+                yield entry, size
+                continue
+            turned = ", as after EXIF rotation" if stated == size[::-1] else ""
+            reading.problems.append(
+                f"{entry.place}: labelled at {stated[0]:g}x{stated[1]:g} but {entry.path.name} "
+                f"is {size[0]}x{size[1]}{turned}; image left out"
+            )
+
+
+def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Reading) -> Sample:
+    people: dict[Box, None] = {}
+    ignored: list[Box] = []
+    for written, ignore, place in entry.labels:
+        box = _in_pixels(written, size) if entry.relative else written
+        if box[2] <= box[0] or box[3] <= box[1]:
+            reading.problems.append(f"{place}: the box has no area; left out")
+        elif ignore:
+            ignored.append(box)
+        elif (in_view := _share_in_view(box, size)) == 0:
+            reading.problems.append(f"{place}: the box lies outside the image; left out")
+        elif in_view < MIN_VISIBLE:
+            ignored.append(box)
+        elif box in people:
+            reading.problems.append(f"{place}: the box repeats an earlier one; left out")
+        else:
+            people[box] = None
+    return Sample(
+        entry.path.absolute(),  # cluster workers start in other folders
+        as_boxes(list(people)),
+        as_boxes(ignored),
+        exhaustive=entry.exhaustive,
+        counted=entry.counted,
+        sequence=entry.sequence,
+        image_id=entry.image_id,
+        size=size,
+        source=source,
+        role=role,
+    )
+
+
+def _in_pixels(box: Box, size: Size) -> Box:
+    def scaled(fraction: float, extent: int) -> float:
+        if -_RELATIVE_SLACK <= fraction <= 1 + _RELATIVE_SLACK:
+            fraction = min(max(fraction, 0), 1)
+        # Fractions are written to about six places; rounding gives the labelled pixel back.
+        return round(fraction * extent, 2)
+
+    (x0, y0, x1, y1), (width, height) = box, size
+    return scaled(x0, width), scaled(y0, height), scaled(x1, width), scaled(y1, height)
+
+
+def _share_in_view(box: Box, size: Size) -> float:
+    x0, y0, x1, y1 = box
+    across = max(min(x1, size[0]) - max(x0, 0), 0) / (x1 - x0)
+    down = max(min(y1, size[1]) - max(y0, 0), 0) / (y1 - y0)
+    return across * down

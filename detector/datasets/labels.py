@@ -1,0 +1,101 @@
+"""What every format's reader fills in: the labels as written, before any checking."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from detector.core.errors import DetectorError
+from detector.datasets.files import ImageFinder
+
+PERSON_NAMES = ("person", "persons", "people", "pedestrian", "pedestrians", "human")
+IGNORE_NAMES = frozenset(
+    {"ignore", "ignored", "ignore region", "ignored regions", "dontcare", "crowd", "person group"}
+)
+MIN_VISIBLE = 0.5
+"""A person with less than this share in view is mostly hidden, and becomes an ignore region."""
+
+Box = tuple[float, float, float, float]
+
+
+class Label(NamedTuple):
+    box: Box
+    ignore: bool
+    place: str
+    """Where it is written, for messages."""
+
+
+@dataclass(slots=True)
+class Entry:
+    """One image as its label file describes it. `Sample` explains the fields that they share."""
+
+    path: Path
+    place: str
+    labels: list[Label] = field(default_factory=list)
+    stated_size: tuple[float, float] | None = None
+    relative: bool = False
+    """Boxes are fractions of the image's width and height."""
+    exhaustive: bool = True
+    counted: bool = True
+    photograph: bool = False
+    """Known not to be a video frame, whatever its name suggests."""
+    sequence: str | None = None
+    image_id: int | str | None = None
+    split: str | None = None
+
+
+class Reading:
+    """What accumulates while one dataset is read."""
+
+    def __init__(self, person_names: Iterable[str]) -> None:
+        self.person_names = frozenset(map(_plain, person_names))
+        self.images = ImageFinder()
+        self.problems: list[str] = []
+        """What was skipped or mended. Work can go on."""
+        self.errors: list[str] = []
+        """What the user must put right first."""
+        self.other_classes: Counter[str] = Counter()
+        self.person_category_ids: set[int] = set()
+
+    def is_person(self, name: object) -> bool:
+        return _plain(name) in self.person_names
+
+    def label(self, entry: Entry, name: str, box: Box, place: str, ignore: bool = False) -> None:
+        """Add a box of the class `name` as a person, an ignore region or background."""
+        if self.is_person(name):
+            entry.labels.append(Label(box, ignore, place))
+        elif _plain(name) in IGNORE_NAMES:
+            entry.labels.append(Label(box, True, place))
+        else:
+            self.other_classes[name] += 1
+
+    def image(self, name: str, folders: Iterable[Path]) -> Path:
+        if found := self.images.find(name, folders):
+            return found
+        raise ValueError(f"the image {name!r:.200} is missing")
+
+    @contextmanager
+    def at(self, place: object) -> Iterator[None]:
+        """Record a fault in the block as an error at `place` and go on, so that all are named."""
+        try:
+            yield
+        except DetectorError as error:
+            self.errors.append(str(error))
+        except KeyError as error:
+            self.errors.append(f"{place}: {error} is missing")
+        except (ValueError, OSError) as error:
+            self.errors.append(f"{place}: {error}")
+
+
+def from_corner(left: float, top: float, width: float, height: float) -> Box:
+    return left, top, left + width, top + height
+
+
+def from_centre(x: float, y: float, width: float, height: float) -> Box:
+    return from_corner(x - width / 2, y - height / 2, width, height)
+
+
+def _plain(name: object) -> str:
+    return str(name).strip().casefold().replace("_", " ")

@@ -1,0 +1,109 @@
+"""From paths to a checked dataset."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from detector.core.errors import DetectorError
+from detector.core.files import PathLike
+from detector.datasets.checking import as_sample, measured
+from detector.datasets.dataset import Dataset, Role, Sample
+from detector.datasets.files import natural_order
+from detector.datasets.labels import PERSON_NAMES, Entry, Reading
+from detector.datasets.layout import Source, recognise
+from detector.datasets.sequences import mark_sequences
+
+
+def load_dataset(
+    *paths: PathLike, person_names: str | Iterable[str] | None = None, strict: bool = True
+) -> Dataset:
+    """Read and check one or more datasets, recognising the layout of each.
+
+    `person_names` are the classes to take as people, in place of the usual names. A missing image
+    or a malformed line raises `DetectorError`; with `strict=False` it is skipped and listed among
+    the dataset's problems instead.
+    """
+    if not paths:
+        raise DetectorError("no dataset was given")
+    names = [person_names] if isinstance(person_names, str) else list(person_names or PERSON_NAMES)
+    dataset = _combined([_load(Path(path), names, strict) for path in paths])
+    if strict and dataset.problems:
+        logging.getLogger("detector").warning(_first_of(dataset.problems))
+    return dataset
+
+
+def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
+    sources = recognise(path)
+    reading = Reading(person_names)
+    entries = _entries(sources, reading)
+    if reading.other_classes and not any(entry.labels for entry in entries):
+        found = ", ".join(repr(name) for name, _ in reading.other_classes.most_common(20))
+        reading.errors.append(
+            f"{path}: no box is of the class {' or '.join(person_names)}; "
+            f"choose among {found} with --person-names"
+        )
+    samples = _samples(entries, str(path), reading)
+    if not samples and not reading.errors:
+        reading.errors += reading.problems or [f"{path}: holds no images"]
+        reading.problems = []
+    if strict and reading.errors:
+        raise DetectorError(_first_of(reading.errors))
+    return Dataset(
+        str(path),
+        samples,
+        (*reading.errors, *reading.problems),
+        frozenset(reading.person_category_ids),
+        tuple(source.format.NAME for source in sources),
+        reading.other_classes,
+    )
+
+
+def _entries(sources: list[Source], reading: Reading) -> list[Entry]:
+    entries = []
+    for source in sources:
+        with reading.at(source.path):
+            for entry in source.format.read(source.path, reading):
+                entry.split = entry.split or source.split
+                entries.append(entry)
+    # One order whatever the format, so that the same labels give the same split and model.
+    return sorted(entries, key=lambda entry: natural_order(str(entry.path)))
+
+
+def _samples(entries: list[Entry], name: str, reading: Reading) -> tuple[Sample, ...]:
+    roles = _roles({entry.split for entry in entries})
+    sources = {split: f"{name} ({split})" if split and len(roles) > 1 else name for split in roles}
+    images = list(measured(entries, reading))
+    mark_sequences(images)
+    return tuple(
+        as_sample(entry, size, sources[entry.split], roles[entry.split], reading)
+        for entry, size in images
+    )
+
+
+def _roles(splits: set[str | None]) -> dict[str | None, Role]:
+    if len(splits) == 1:
+        return dict.fromkeys(splits, "any")
+    roles: dict[str | None, Role] = {
+        None: "spare" if "train" in splits else "training",
+        "train": "training",
+        "val": "spare" if "test" in splits else "evaluation",
+        "test": "evaluation",
+    }
+    return {split: roles[split] for split in splits}
+
+
+def _combined(parts: list[Dataset]) -> Dataset:
+    return Dataset(
+        " + ".join(part.name for part in parts),
+        tuple(sample for part in parts for sample in part.samples),
+        tuple(problem for part in parts for problem in part.problems),
+        frozenset(each for part in parts for each in part.person_category_ids),
+        tuple(dict.fromkeys(format for part in parts for format in part.formats)),
+        sum((Counter(part.other_classes) for part in parts), Counter()),
+    )
+
+
+def _first_of(problems: Collection[str]) -> str:
+    first, *rest = problems
+    return f"{first} (and {len(rest)} more, which `detector info` lists)" if rest else first
