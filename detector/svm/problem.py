@@ -1,0 +1,100 @@
+"""The soft-margin problem, and how far given multipliers are from solving it.
+
+    primal   minimise  ½‖w‖² + Σ Cᵢξᵢ   where ξᵢ = max(0, 1 − yᵢ(w·xᵢ + b))
+    dual     maximise  Σ αᵢ − ½‖w‖²     where w = Σ αᵢyᵢxᵢ,  0 ≤ αᵢ ≤ Cᵢ,  Σ αᵢyᵢ = 0
+
+The optimum lies between any dual value and any primal value, so their gap is a proof of accuracy.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from detector.core.arrays import Floats, Mask
+from detector.svm.rows import combine, project, squared_distances
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Feasible multipliers α, and the classifier they stand for."""
+
+    multipliers: Floats
+    weights: Floats
+    bias: float
+    margins: Floats
+    """yᵢ(w·xᵢ + b) for each sample."""
+    primal: float
+    dual: float
+
+    @property
+    def gap(self) -> float:
+        """The duality gap as a fraction of the objective."""
+        return max(0.0, 1 - self.dual / self.primal)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Samples xᵢ, their signs yᵢ = ±1, and the cost Cᵢ of a unit of slack for each."""
+
+    X: Floats
+    signs: Floats
+    costs: Floats
+
+    @cached_property
+    def centre(self) -> Floats:
+        """A point between the classes, from which the solver measures all samples.
+
+        The bias is free, so moving the origin changes neither w nor α. It does remove what all
+        samples share, which otherwise swamps their differences and slows every method down.
+        """
+        positive = self.signs > 0
+        totals = np.where(positive, self.costs[positive].sum(), self.costs[~positive].sum())
+        return combine(self.X, self.costs / totals / 2, np.zeros(self.X.shape[1]))
+
+    @cached_property
+    def squared_lengths(self) -> Floats:
+        return squared_distances(self.X, self.centre)
+
+    def free(self, multipliers: Floats) -> Mask:
+        """Which multipliers lie strictly between their bounds."""
+        return (multipliers > 0) & (multipliers < self.costs)
+
+    def weights(self, multipliers: Floats) -> Floats:
+        return combine(self.X, multipliers * self.signs, self.centre)
+
+    def feasible(self, multipliers: Floats) -> Floats:
+        """Nearby multipliers that meet the constraints, found by shrinking the heavier class."""
+        multipliers = np.clip(multipliers, 0, self.costs)
+        excess = multipliers @ self.signs
+        heavier = self.signs * excess > 0
+        # Those at their upper bound probably belong there, so they give way last.
+        for giving in (heavier & self.free(multipliers), heavier):
+            total = multipliers[giving].sum()
+            if total >= abs(excess) > 1e-14 * total:
+                multipliers[giving] *= 1 - abs(excess) / total
+                return multipliers
+            if abs(excess) <= 1e-14 * multipliers.sum():
+                return multipliers
+        return np.zeros_like(multipliers)
+
+    def solution(self, multipliers: Floats) -> Solution:
+        weights = self.weights(multipliers)
+        scores = project(self.X, weights)
+        bias = self._best_bias(scores)
+        margins = self.signs * (scores + bias)
+        penalty = weights @ weights / 2
+        primal = penalty + self.costs @ np.maximum(0, 1 - margins)
+        return Solution(multipliers, weights, bias, margins, primal, multipliers.sum() - penalty)
+
+    def _best_bias(self, scores: Floats) -> float:
+        """The b with the least total cost; where a whole interval ties, its middle.
+
+        The cost is piecewise linear in b. Its slope starts at minus the positives' total cost and
+        rises by Cᵢ as b passes yᵢ − w·xᵢ, so the minimum is a weighted quantile of those kinks.
+        """
+        kinks = self.signs - scores
+        order = np.argsort(kinks)
+        rise = np.cumsum(self.costs[order]) / self.costs[self.signs > 0].sum()
+        ends = np.searchsorted(rise, [1 - 1e-11, 1 + 1e-11]).clip(max=len(order) - 1)
+        return float(kinks[order[ends]].mean())
