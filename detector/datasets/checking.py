@@ -1,16 +1,56 @@
 """The checks that labels of every format pass on their way to becoming samples."""
 
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from detector.core.boxes import as_boxes
 from detector.datasets.dataset import Role, Sample
+from detector.datasets.files import names_in, natural_order
 from detector.datasets.labels import MIN_VISIBLE, Box, Entry, Reading
-from detector.media.images import image_size
+from detector.media.images import IMAGE_SUFFIXES, image_size
 
 Size = tuple[int, int]
 
+_SPLIT_PRECEDENCE = ("train", "val", "test", "trainval", None)
 _RELATIVE_SLACK = 0.01
 """How far rounding may push a box, given in fractions of the image, past the border."""
+
+
+def distinct(entries: Iterable[Entry], reading: Reading) -> list[Entry]:
+    """Each image once, and in one split only."""
+    kept: dict[str, Entry] = {}
+    leaked = []
+    for entry in sorted(entries, key=lambda entry: _SPLIT_PRECEDENCE.index(entry.split)):
+        first = kept.setdefault(os.path.normpath(entry.path), entry)
+        if first is entry:
+            continue
+        if first.split == entry.split:
+            first.labels += entry.labels
+            reading.problems.append(f"{entry.place}: lists {entry.path.name} again; labels merged")
+        elif entry.split in ("val", "test"):
+            leaked.append(entry)
+    for split, count in Counter(entry.split for entry in leaked).items():
+        example = next(entry.path for entry in leaked if entry.split == split)
+        reading.problems.append(
+            f"{example}: is one of {count:,} {split} images that an earlier split also lists; "
+            f"left out of {split}"
+        )
+    # One order whatever the format, so that the same labels give the same split and model.
+    return [kept[path] for path in sorted(kept, key=natural_order)]
+
+
+def report_unlabelled(entries: Iterable[Entry], reading: Reading) -> None:
+    """Name the images that lie among the labelled ones and have no labels themselves."""
+    labelled = defaultdict(set)
+    for entry in entries:
+        folder, name = os.path.split(entry.path)
+        labelled[folder].add(name)
+    for folder, names in labelled.items():
+        if others := [n for n in names_in(Path(folder), IMAGE_SUFFIXES) if n not in names]:
+            more = f", nor do {len(others) - 1:,} more in its folder" if others[1:] else ""
+            reading.problems.append(f"{Path(folder, others[0])}: has no labels{more}; left out")
 
 
 def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry, Size]]:

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from detector.core.errors import DetectorError
@@ -13,21 +13,32 @@ MAX_LABEL_BYTES = 2 * 2**30
 """The largest label file. COCO's own largest is a quarter of this."""
 
 _SPLIT_WORDS = {
-    "train": ("train", "training", "trainval"),
-    "val": ("val", "valid", "validation", "eval"),
-    "test": ("test", "testing"),
+    "train": "train",
+    "training": "train",
+    "trainval": "trainval",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "eval": "val",
+    "test": "test",
+    "testing": "test",
 }
+_FILLER_WORDS = {"annotations", "boxes", "coco", "data", "dev", "half", "images", "labels", "set"}
 
 
-def read_text(path: Path, limit: int = -1) -> str:
-    """The text of a label file, or its first `limit` characters."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        if os.fstat(file.fileno()).st_size > MAX_LABEL_BYTES:
-            raise DetectorError(f"{path}: is over the limit of {MAX_LABEL_BYTES >> 30} GiB")
-        text = file.read(limit)
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_LABEL_BYTES:
+        raise DetectorError(f"{path}: is over the limit of {MAX_LABEL_BYTES >> 30} GiB")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise DetectorError(f"{path}: is not UTF-8 text; save it as UTF-8")
     return text
+
+
+def opening(path: Path) -> str:
+    """Enough of a file to tell whether it holds labels."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(2**16)
 
 
 def lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -47,18 +58,35 @@ def number(value: object) -> float:
     raise ValueError(f"expected a number, found {value!r:.40}")
 
 
+def flag(value: object) -> bool:
+    """A yes or no, however it is spelt. Nothing at all means no."""
+    word = str(value).strip().lower()
+    if word in ("", "none", "false", "no", "unspecified"):
+        return False
+    return word in ("true", "yes") or number(value) > 0
+
+
 def listing(folder: Path) -> list[os.DirEntry[str]]:
     """What a folder holds, without the hidden files that macOS and editors leave."""
     if not folder.is_dir():
         return []
     with os.scandir(folder) as found:
-        visible = [each for each in found if not each.name.startswith((".", "__MACOSX"))]
-    return sorted(visible, key=lambda each: each.name)
+        return [each for each in found if not each.name.startswith((".", "__MACOSX"))]
+
+
+def names_in(folder: Path, suffixes: Collection[str]) -> list[str]:
+    endings = tuple(suffixes)
+    found = (each for each in listing(folder) if each.name.lower().endswith(endings))
+    return sorted(each.name for each in found if not each.is_dir())
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    endings = tuple(suffixes)
-    return [folder / each.name for each in listing(folder) if each.name.lower().endswith(endings)]
+    return [folder / name for name in names_in(folder, suffixes)]
+
+
+def stem(name: str) -> str:
+    """What an image's name and its label file's have in common."""
+    return name.rpartition(".")[0].lower()
 
 
 def images_in(folder: Path) -> list[Path]:
@@ -66,7 +94,7 @@ def images_in(folder: Path) -> list[Path]:
 
 
 def folders_in(folder: Path) -> list[Path]:
-    return [folder / each.name for each in listing(folder) if each.is_dir()]
+    return sorted(folder / each.name for each in listing(folder) if each.is_dir())
 
 
 def tree(folder: Path) -> list[Path]:
@@ -87,38 +115,11 @@ def subfolder(folder: Path, *names: str) -> Path | None:
 
 
 def split_named(name: str) -> str | None:
-    """ "train", "val" or "test", if a name such as `instances_val2017` says so."""
-    words = set(re.findall("[a-z]+", name.lower()))
-    return next((split for split, forms in _SPLIT_WORDS.items() if words & set(forms)), None)
+    """The split that a name stands for: `instances_val2017` does, `train_station` does not."""
+    words = [word for word in re.findall("[a-z]{2,}", name.lower()) if word not in _FILLER_WORDS]
+    return _SPLIT_WORDS.get(words[-1]) if words else None
 
 
 def natural_order(text: str) -> str:
     """A sort key that puts frame9 before frame10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text)
-
-
-class ImageFinder:
-    """Finds images by the names that label files give them, listing each folder only once."""
-
-    def __init__(self) -> None:
-        self._indexes: dict[tuple[Path, str], dict[str, Path]] = {}
-
-    def find(self, name: str, folders: Iterable[Path]) -> Path | None:
-        """Try `name` in each folder, then without the leading folders of another computer."""
-        *parents, base = name.strip().replace("\\", "/").split("/")
-        for start in range(len(parents) + 1):
-            for folder in folders:
-                index = self._index(folder, "/".join([*parents[start:], ""]))
-                if found := index.get(base) or index.get(base.lower()):
-                    return found
-        return None
-
-    def _index(self, folder: Path, below: str) -> dict[str, Path]:
-        if (folder, below) not in self._indexes:
-            images = images_in(folder / below)
-            self._indexes[folder, below] = (
-                {image.stem.lower(): image for image in images}
-                | {image.name.lower(): image for image in images}
-                | {image.name: image for image in images}
-            )
-        return self._indexes[folder, below]

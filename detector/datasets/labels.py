@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detector.core.errors import DetectorError
-from detector.datasets.files import ImageFinder
+from detector.datasets.finder import ImageFinder
 
 PERSON_NAMES = ("person", "persons", "people", "pedestrian", "pedestrians", "human")
 IGNORE_NAMES = frozenset(
@@ -57,24 +57,26 @@ class Reading:
         self.errors: list[str] = []
         """What the user must put right first."""
         self.other_classes: Counter[str] = Counter()
+        self.names_a_person = False
         self.person_category_ids: set[int] = set()
 
     def is_person(self, name: object) -> bool:
         return _plain(name) in self.person_names
 
-    def label(self, entry: Entry, name: str, box: Box, place: str, ignore: bool = False) -> None:
-        """Add a box of the class `name` as a person, an ignore region or background."""
-        if self.is_person(name):
+    def label(
+        self, entry: Entry, name: str | None, box: Box, place: str, ignore: bool = False
+    ) -> None:
+        """Add a box of the class `name` as a person, an ignore region or background.
+
+        The name is None where the format itself says that this is a person.
+        """
+        if name is None or self.is_person(name):
+            self.names_a_person = True
             entry.labels.append(Label(box, ignore, place))
         elif _plain(name) in IGNORE_NAMES:
             entry.labels.append(Label(box, True, place))
         else:
             self.other_classes[name] += 1
-
-    def image(self, name: str, folders: Iterable[Path]) -> Path:
-        if found := self.images.find(name, folders):
-            return found
-        raise ValueError(f"the image {name!r:.200} is missing")
 
     @contextmanager
     def at(self, place: object) -> Iterator[None]:
@@ -83,8 +85,6 @@ class Reading:
             yield
         except DetectorError as error:
             self.errors.append(str(error))
-        except KeyError as error:
-            self.errors.append(f"{place}: {error} is missing")
         except (ValueError, OSError) as error:
             self.errors.append(f"{place}: {error}")
 
@@ -95,6 +95,11 @@ def from_corner(left: float, top: float, width: float, height: float) -> Box:
 
 def from_centre(x: float, y: float, width: float, height: float) -> Box:
     return from_corner(x - width / 2, y - height / 2, width, height)
+
+
+def mostly_hidden(visible: float) -> bool:
+    """By a visible share, where a negative one means unknown."""
+    return 0 <= visible < MIN_VISIBLE
 
 
 def _plain(name: object) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
-from detector.datasets.checking import as_sample, measured
+from detector.datasets.checking import as_sample, distinct, measured, report_unlabelled
 from detector.datasets.dataset import Dataset, Role, Sample
-from detector.datasets.files import natural_order
 from detector.datasets.labels import PERSON_NAMES, Entry, Reading
 from detector.datasets.layout import Source, recognise
 from detector.datasets.sequences import mark_sequences
@@ -37,10 +36,13 @@ def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
     sources = recognise(path)
     reading = Reading(person_names)
     entries = _entries(sources, reading)
-    if reading.other_classes and not any(entry.labels for entry in entries):
+    if path.is_dir():
+        report_unlabelled(entries, reading)
+    # Going on would teach the model that the people of another class name are background.
+    if reading.other_classes and not reading.names_a_person:
         found = ", ".join(repr(name) for name, _ in reading.other_classes.most_common(20))
         reading.errors.append(
-            f"{path}: no box is of the class {' or '.join(person_names)}; "
+            f"{path}: has no class named {' or '.join(person_names)}; "
             f"choose among {found} with --person-names"
         )
     samples = _samples(entries, str(path), reading)
@@ -66,8 +68,7 @@ def _entries(sources: list[Source], reading: Reading) -> list[Entry]:
             for entry in source.format.read(source.path, reading):
                 entry.split = entry.split or source.split
                 entries.append(entry)
-    # One order whatever the format, so that the same labels give the same split and model.
-    return sorted(entries, key=lambda entry: natural_order(str(entry.path)))
+    return distinct(entries, reading)
 
 
 def _samples(entries: list[Entry], name: str, reading: Reading) -> tuple[Sample, ...]:
@@ -82,15 +83,13 @@ def _samples(entries: list[Entry], name: str, reading: Reading) -> tuple[Sample,
 
 
 def _roles(splits: set[str | None]) -> dict[str | None, Role]:
-    if len(splits) == 1:
+    if len(splits) == 1 or not splits & {"val", "test"}:
         return dict.fromkeys(splits, "any")
-    roles: dict[str | None, Role] = {
-        None: "spare" if "train" in splits else "training",
-        "train": "training",
+    held: dict[str | None, Role] = {
         "val": "spare" if "test" in splits else "evaluation",
         "test": "evaluation",
     }
-    return {split: roles[split] for split in splits}
+    return {split: held.get(split, "training") for split in splits}
 
 
 def _combined(parts: list[Dataset]) -> Dataset:

@@ -34,7 +34,7 @@ def split(dataset: Dataset, fraction: float, seed: int) -> tuple[Dataset, Datase
 def _strata(samples: Sequence[Sample]) -> list[list[Group]]:
     groups: dict[object, Group] = defaultdict(list)
     for sample in samples:
-        groups[sample.source, sample.sequence or sample].append(sample)
+        groups[sample.source, sample.sequence or sample.path].append(sample)
     strata: dict[object, list[Group]] = defaultdict(list)
     for group in groups.values():
         strata[group[0].source, group[0].sequence is None, _has_people(group)].append(group)

@@ -8,45 +8,83 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from detector.datasets.files import images_in, lines, number
-from detector.datasets.labels import MIN_VISIBLE, Entry, Label, Reading, from_corner
+from detector.datasets.files import folders_in, images_in, lines, number
+from detector.datasets.labels import Entry, Label, Reading, from_corner, mostly_hidden
 
 NAME = "MOTChallenge"
 
-_PEDESTRIAN = (1, -1)
-_DISTRACTORS = (2, 7, 8, 12, 13)
-"""Person on a vehicle, static person, distractor, reflection and crowd."""
+_CLASSES = (
+    *("pedestrian", "person on vehicle", "car", "bicycle", "motorbike", "non motorized vehicle"),
+    *("static person", "distractor", "occluder", "occluder on the ground", "occluder full"),
+    *("reflection", "crowd"),
+)
+_DISTRACTORS = {"person on vehicle", "static person", "distractor", "reflection", "crowd"}
+_SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 
 
 def find(path: Path) -> list[Path]:
     if path.name == "gt.txt":
         return [path]
-    truth = path / "gt" / "gt.txt"
     # MOT17 ships each sequence three times, differing only in the public detections.
-    first_copy = path.parent / re.sub("-(FRCNN|SDP)$", "-DPM", path.name)
-    return [truth] if truth.is_file() and first_copy else []
+    copies = [folder for folder in folders_in(path) if re.search("-(DPM|FRCNN|SDP)$", folder.name)]
+    sequences = {folder.name.rpartition("-")[0]: folder for folder in reversed(copies)}
+    truths = (folder / "gt" / "gt.txt" for folder in sorted(sequences.values()) or [path])
+    return [truth for truth in truths if truth.is_file()]
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     frames = _frames(source.absolute().parent.parent)
+    own_classes = source.with_name("labels.txt")  # CVAT's addition
+    names = [name for _, name in lines(own_classes)] if own_classes.is_file() else _CLASSES
+    classes: dict[float, str] = {-1: names[0], **dict(enumerate(names, 1))} if names else {}
     for place, line in lines(source):
         with reading.at(place):
-            row = [number(value) for value in re.split(r"\s*[,;]\s*|\s+", line.rstrip(",; "))]
-            if len(row) < 6:
-                raise ValueError("expected frame, id, left, top, width, height")
-            if row[0] not in frames:
-                raise ValueError(f"the image of frame {row[0]:g} is missing")
-            confidence = row[6] if len(row) > 6 else 1
-            kind, visible = row[7:9] if len(row) == 9 else (1, 1)
-            ignore = confidence == 0 or kind in _DISTRACTORS or 0 <= visible < MIN_VISIBLE
-            box = from_corner(row[2] - 1, row[3] - 1, row[4], row[5])
-            if kind in _PEDESTRIAN or ignore:
-                frames[int(row[0])].labels.append(Label(box, ignore, place))
+            if line := line.rstrip(",; "):
+                row = [number(value) for value in _SEPARATOR.split(line)]
+                _add(row, place, frames, classes, reading)
     yield from frames.values()
 
 
-def _frames(folder: Path) -> dict[int, Entry]:
-    images = images_in(folder / "img1")
+def _add(
+    row: list[float],
+    place: str,
+    frames: dict[float, Entry],
+    classes: dict[float, str],
+    reading: Reading,
+) -> None:
+    if not 6 <= len(row) <= 10:
+        raise ValueError("expected frame, id, left, top, width, height and up to four more values")
+    frame, _, left, top, width, height, *rest = row
+    if frame not in frames:
+        raise ValueError(f"the image of frame {frame:g} is missing")
+    confidence, kind, visible = [*rest[: 1 if len(rest) == 4 else 3], 1, 1, 1][:3]
+    name = classes.get(kind, f"{kind:g}")
+    box = from_corner(left - 1, top - 1, width, height)
+    if confidence == 0 or (name in _DISTRACTORS and not reading.is_person(name)):
+        frames[frame].labels.append(Label(box, True, place))
+    else:
+        # Other datasets loaded alongside may have needed other person names.
+        known = name == "pedestrian"
+        reading.label(frames[frame], None if known else name, box, place, mostly_hidden(visible))
+
+
+def _frames(sequence: Path) -> dict[float, Entry]:
+    info = sequence / "seqinfo.ini"
+    pairs = (line.partition("=") for _, line in lines(info)) if info.is_file() else ()
+    stated = {key.strip().lower(): value.strip() for key, _, value in pairs}
+    size = number(stated.get("imwidth", 0)), number(stated.get("imheight", 0))
+    folder = sequence / stated.get("imdir", "img1")
+    numbered = {
+        int(digits[-1]): image
+        for image in images_in(folder)
+        if (digits := re.findall("[0-9]+", image.stem))
+    }
+    if not numbered:
+        raise ValueError(f"found no numbered frames in {folder}")
+    shift = 1 if 0 in numbered else 0
     return {
-        int(i.stem): Entry(i, str(i), sequence=folder.name, image_id=int(i.stem)) for i in images
+        n + shift: Entry(
+            image, str(info), stated_size=size, sequence=sequence.name, image_id=n + shift
+        )
+        for n, image in numbered.items()
     }

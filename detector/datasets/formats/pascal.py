@@ -7,7 +7,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from detector.datasets.files import files_in, images_in, lines, number, read_text, subfolder
+from detector.datasets.files import (
+    files_in,
+    images_in,
+    lines,
+    names_in,
+    number,
+    read_text,
+    subfolder,
+)
 from detector.datasets.labels import Entry, Label, Reading
 
 NAME = "PASCAL text"
@@ -19,7 +27,7 @@ _CORNERS = re.compile(rf"\s*{_PAIR}\s*-\s*{_PAIR}")
 
 def find(path: Path) -> list[Path]:
     labels = subfolder(path, "annotations", "annotation")
-    if labels and subfolder(path, "pos", "pngimages") and files_in(labels, [".txt"]):
+    if labels and subfolder(path, "pos", "pngimages") and names_in(labels, [".txt"]):
         return [labels]
     return []
 
@@ -27,13 +35,9 @@ def find(path: Path) -> list[Path]:
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     folder = subfolder(source.parent, "pos", "pngimages")
     assert folder
-    unlabelled = set(images_in(folder))
     for file in files_in(source, [".txt"]):
         with reading.at(file):
-            image = reading.image(file.stem, [folder])
-            unlabelled.discard(image)
-            yield _entry(file, image, reading)
-    reading.problems += [f"{image}: has no annotation; left out" for image in sorted(unlabelled)]
+            yield _entry(file, reading.images.find([file.stem], [folder]), reading)
     if negatives := subfolder(source.parent, "neg"):
         for image in images_in(negatives):
             yield Entry(image, str(image), counted=False, photograph=True)
