@@ -48,13 +48,18 @@ def image_folders(labels: Path) -> list[Path]:
     labels = labels.resolve() if labels.name in ("", "..") else labels.absolute()
     home = labels if labels.is_dir() else labels.parent
     bases = [home, home.parent, *([home.parent.parent] if split_named(home.name) else [])]
-    general = []
-    for base in bases:
-        general += [base, *(f for f in folders_in(base) if f.name.lower() in _IMAGE_FOLDERS)]
-    # Splits often reuse file names, so a folder named after these labels goes first.
-    inner = [folder for parent in general for folder in folders_in(parent)]
     split = split_named(labels.stem) or split_named(home.name)
-    namesakes = [f for f in inner if f"_{labels.stem}".endswith(f"_{f.name}") and f != home]
-    namesakes += [f for f in inner if split and split_named(f.name) == split]
-    nested = [f for each in namesakes for f in folders_in(each) if f.name.lower() in _IMAGE_FOLDERS]
-    return list(dict.fromkeys([*namesakes, *nested, *general]))
+    likely = []
+    for base in bases:
+        inner = [folder for parent in _with_image_folders(base) for folder in folders_in(parent)]
+        # Splits often reuse file names, so a folder named after these labels goes first.
+        namesakes = [
+            f for f in inner if f.name == home.name or f"_{labels.stem}".endswith(f"_{f.name}")
+        ]
+        namesakes += [f for f in inner if split and split_named(f.name) == split]
+        likely += [folder for each in (*namesakes, base) for folder in _with_image_folders(each)]
+    return list(dict.fromkeys(likely))
+
+
+def _with_image_folders(folder: Path) -> list[Path]:
+    return [folder, *(each for each in folders_in(folder) if each.name.lower() in _IMAGE_FOLDERS)]
