@@ -2,9 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from importlib.util import find_spec
+from typing import Any, NamedTuple, TypeVar
+
+from detector.core.errors import DetectorError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,49 +21,92 @@ def each(
     items: Iterable[Item],
     description: str | None = None,
     workers: int | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `function(item)` for each item, in order, using `workers` threads or else every core.
 
-    With a description, a progress bar shows on standard error if that is a terminal.
+    As in a plain loop, an error comes after the results of all earlier items. With a description,
+    a progress bar shows on standard error if that is a terminal.
     """
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
     total = len(items) if isinstance(items, Sized) else None
     hidden = None if description else True
-    results = _results((partial(function, item) for item in items), workers)
-    with threadpool_limits(1), closing(results):
-        yield from tqdm(results, description, total, leave=False, disable=hidden)
+    with (
+        threadpool_limits(1),
+        closing(_outcomes(_jobs(function, items), workers or -1)) as outcomes,
+        tqdm(desc=description, total=total, leave=False, disable=hidden) as progress,
+    ):
+        for outcome in outcomes:
+            if isinstance(outcome, _Failure):
+                raise outcome.error
+            progress.update()
+            yield outcome
 
 
-def _results(
-    calls: Iterator[Callable[[], Result]], workers: int | None
-) -> Generator[Result, None, None]:
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Inside the block, `each` runs on the Dask scheduler at `address`. None changes nothing."""
+    if address is None:
+        yield
+        return
+    if not find_spec("distributed"):
+        raise DetectorError("a cluster needs Dask: install pedestrian-detector with its dask extra")
+    import joblib
+
+    from detector.core.dask_backend import DaskBackend, connect
+
+    with connect(address) as client, joblib.parallel_config(backend=DaskBackend(client)):
+        yield
+
+
+class _Failure(NamedTuple):
+    """An error carried as a result, since joblib would raise it ahead of its turn."""
+
+    error: Exception
+
+
+def _attempt(function: Callable[[Item], Result], item: Item) -> Result | _Failure:
+    try:
+        return function(item)
+    except Exception as error:
+        return _Failure(error)
+
+
+def _jobs(function: Callable[[Item], Any], items: Iterable[Item]) -> Iterator[Callable[[], Any]]:
+    try:
+        for item in items:
+            yield partial(_attempt, function, item)
+    except Exception as error:
+        yield partial(_Failure, error)
+
+
+def _outcomes(jobs: Iterator[Callable[[], Any]], workers: int) -> Generator[Any, None, None]:
     """joblib works ahead without limit, so its feed ends whenever the caller falls behind."""
     import joblib
 
-    parallel = joblib.Parallel(workers or -1, prefer="threads", return_as="generator", batch_size=1)
-    lead = _LEAD_PER_WORKER * (workers or joblib.effective_n_jobs(-1))
+    lead = _LEAD_PER_WORKER * joblib.effective_n_jobs(workers)
     fed = taken = 0
     finished = False
 
     def feed() -> Iterator[Any]:
         nonlocal fed, finished
-        for call in calls:
+        for job in jobs:
             fed += 1
-            yield joblib.delayed(call)()
+            yield joblib.delayed(job)()
             if fed - taken >= lead:
                 return
         finished = True
 
-    with parallel:
+    with joblib.Parallel(workers, prefer="threads", return_as="generator", batch_size=1) as run:
         while not finished:
-            results = parallel(feed())
+            outcomes = run(feed())
             try:
-                for result in results:
+                for outcome in outcomes:
                     taken += 1
-                    yield result
-            finally:
+                    yield outcome
+            except GeneratorExit:
                 # Stopping early is the caller's right, and joblib would warn about it.
                 with warnings.catch_warnings(action="ignore"):
-                    results.close()
+                    outcomes.close()
+                raise
