@@ -58,6 +58,15 @@ def number(value: object) -> float:
     raise ValueError(f"expected a number, found {value!r:.40}")
 
 
+def local_number(text: str) -> float:
+    """A number from a file whose separator is not the comma, so that one may be a decimal point."""
+    if re.fullmatch("[1-9],[0-9]{3}", text):
+        raise ValueError(
+            f"the comma in {text!r} could mark thousands or decimals; write it without"
+        )
+    return number(text.replace(",", "."))
+
+
 def flag(value: object) -> bool:
     """A yes or no, however it is spelt. Nothing at all means no."""
     word = str(value).strip().lower()

@@ -1,9 +1,12 @@
 """What every format's reader fills in: the labels as written, before any checking."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +16,9 @@ from detector.datasets.finder import ImageFinder
 PERSON_NAMES = ("person", "persons", "people", "pedestrian", "pedestrians", "human")
 IGNORE_NAMES = frozenset(
     {"ignore", "ignored", "ignore region", "ignored regions", "dontcare", "crowd", "person group"}
+    | {"person?", "person sitting", "sitting person", "other person", "rider", "cyclist"}
 )
+"""Classes that are not pedestrians but would be harmful as background."""
 MIN_VISIBLE = 0.5
 """A person with less than this share in view is mostly hidden, and becomes an ignore region."""
 
@@ -60,7 +65,7 @@ class Reading:
         self.names_a_person = False
         self.person_category_ids: set[int] = set()
 
-    def is_person(self, name: object) -> bool:
+    def is_person(self, name: str) -> bool:
         return _plain(name) in self.person_names
 
     def label(
@@ -102,5 +107,7 @@ def mostly_hidden(visible: float) -> bool:
     return 0 <= visible < MIN_VISIBLE
 
 
-def _plain(name: object) -> str:
-    return str(name).strip().casefold().replace("_", " ")
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    """A class name without differences of case, width and punctuation."""
+    return " ".join(re.findall(r"(?:[^\W_]|\?)+", unicodedata.normalize("NFKC", name).casefold()))

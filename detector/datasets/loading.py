@@ -42,7 +42,7 @@ def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
     if reading.other_classes and not reading.names_a_person:
         found = ", ".join(repr(name) for name, _ in reading.other_classes.most_common(20))
         reading.errors.append(
-            f"{path}: has no class named {' or '.join(person_names)}; "
+            f"{path}: no box has a person's class ({', '.join(person_names)}); "
             f"choose among {found} with --person-names"
         )
     samples = _samples(entries, str(path), reading)

@@ -105,6 +105,15 @@ class TestMot:
             "MOT17-04-SDP",
         ]
 
+    @pytest.mark.parametrize(
+        "row", ["1;1;11,5;21;30;70", '"1","1","11.5","21","30","70"', "1 1 11.5 21 30 70"]
+    )
+    def test_rows_saved_by_a_spreadsheet(self, tmp_path, row):
+        assert people(load_dataset(self.sequence(tmp_path, [row]))) == [[[10.5, 20, 40.5, 90]]]
+
+    def test_an_empty_file_is_not_a_video_of_nobody(self, tmp_path):
+        refused(self.sequence(tmp_path, []), "gt.txt: has no rows")
+
     def test_malformed_lines_are_named(self, tmp_path):
         self.sequence(tmp_path, ["1,1,11,21,30,70", "", "1,1,11,x,30,70", "1,1"])
         refused(tmp_path, r"gt.txt:3: expected a number, found 'x' \(and 1 more")
@@ -124,9 +133,7 @@ class TestCoco:
         assert (people(dataset), ignored(dataset)) == ([[BOX]], [[BOX] * 3])
         assert (dataset.samples[0].image_id, dataset.person_category_ids) == (0, {0})
         assert load_dataset(file, person_names="dog").person_category_ids == {1}
-        refused(
-            file, "no class named walker; choose among 'Person', 'dog'", person_names=["walker"]
-        )
+        refused(file, "class .walker.; choose among 'Person', 'dog'", person_names=["walker"])
 
     def test_the_makers_layout(self, tmp_path):
         for split in "train2017", "val2017":
@@ -289,7 +296,7 @@ class TestCsv:
             "filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,200,100,person,10,20,40,90",
             "Labels\n\nImage;X;Y;Width (px);Height (px);\n;;;;\na.jpg;10,0;20;30;70;",
             "sep=;\nFile Name;X_Min;Y_Min;X_Max;Y_Max\n a.jpg ; 10 ; 20 ; 40 ; 90",
-            "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\nperson,10,20,30,70,a.jpg",
+            "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\nPerson.,10,20,30,70,a.jpg",
             "path\tx0\ty0\tx1\ty1\n/elsewhere/a.jpg\t10\t20\t40\t90",
             "image,x_center,y_center,w,h\na.jpg,25,55,30,70",
             "ImageID,XMin,XMax,YMin,YMax\na,0.05,0.2,0.2,0.9",
@@ -314,6 +321,7 @@ class TestCsv:
         ("text", "message"),
         [
             ("a.jpg,10,20,40,90", "no header"),
+            ("image;x;y;w;h\na.jpg;1,204;5;30;70", "thousands or decimals"),
             ("Title\nimage,x,y,w,h\n\na.jpg,10,20,,70", "csv:4: expected a number"),
             ("image,x,y,w,h\na.jpg,10,5,20,30,70", "csv:2: has 6 values"),
         ],

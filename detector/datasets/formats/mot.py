@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from detector.datasets.files import folders_in, images_in, lines, number
+from detector.core.errors import DetectorError
+from detector.datasets.files import folders_in, images_in, lines, local_number, number
 from detector.datasets.labels import Entry, Label, Reading, from_corner, mostly_hidden
 
 NAME = "MOTChallenge"
@@ -19,7 +20,6 @@ _CLASSES = (
     *("reflection", "crowd"),
 )
 _DISTRACTORS = {"person on vehicle", "static person", "distractor", "reflection", "crowd"}
-_SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 
 
 def find(path: Path) -> list[Path]:
@@ -37,12 +37,21 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
     own_classes = source.with_name("labels.txt")  # CVAT's addition
     names = [name for _, name in lines(own_classes)] if own_classes.is_file() else _CLASSES
     classes: dict[float, str] = {-1: names[0], **dict(enumerate(names, 1))} if names else {}
+    place = None
     for place, line in lines(source):
         with reading.at(place):
-            if line := line.rstrip(",; "):
-                row = [number(value) for value in _SEPARATOR.split(line)]
+            if row := _values(line):
                 _add(row, place, frames, classes, reading)
+    if place is None:
+        raise ValueError("has no rows")
     yield from frames.values()
+
+
+def _values(line: str) -> list[float]:
+    separator = next((each for each in ";\t," if each in line), None)
+    line = line.replace('"', "").rstrip(",;\t ")
+    parse = number if separator == "," else local_number
+    return [parse(value.strip(", ")) for value in line.split(separator)] if line else []
 
 
 def _add(
@@ -71,9 +80,12 @@ def _add(
 def _frames(sequence: Path) -> dict[float, Entry]:
     info = sequence / "seqinfo.ini"
     pairs = (line.partition("=") for _, line in lines(info)) if info.is_file() else ()
-    stated = {key.strip().lower(): value.strip() for key, _, value in pairs}
-    size = number(stated.get("imwidth", 0)), number(stated.get("imheight", 0))
-    folder = sequence / stated.get("imdir", "img1")
+    stated = {key.strip().lower(): value.strip(' "') for key, _, value in pairs}
+    try:
+        size = number(stated.get("imwidth") or 0), number(stated.get("imheight") or 0)
+    except ValueError as error:
+        raise DetectorError(f"{info}: imWidth and imHeight: {error}") from None
+    folder = sequence / (stated.get("imdir") or "img1")
     numbered = {
         int(digits[-1]): image
         for image in images_in(folder)

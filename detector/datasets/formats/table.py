@@ -10,6 +10,7 @@ from pathlib import Path
 from detector.datasets.files import (
     files_in,
     flag,
+    local_number,
     number,
     opening,
     read_text,
@@ -61,7 +62,7 @@ class _Header:
     to_box: Callable[..., Box]
 
     def number(self, cell: str) -> float:
-        return number(cell if self.delimiter == "," else cell.replace(",", "."))
+        return number(cell) if self.delimiter == "," else local_number(cell)
 
 
 def find(path: Path) -> list[Path]:
