@@ -61,7 +61,7 @@ class Canvas:
     ) -> None:
         """Paint the convex hull of `points`."""
         hull = cv2.convexHull(np.rint(points * self.scale).astype(np.int32))
-        rgb = np.clip(colour, 0, 255).astype(np.float32)
+        rgb: Floats = np.clip(colour, 0, 255).astype(np.float32)
         if texture is None and opacity == 1:
             cv2.fillConvexPoly(self.pixels, hull, rgb.tolist())
             return

@@ -103,7 +103,7 @@ class Figure:
         ankle = self._joint(knee, 0.245, swing - bend)
         toe = self._joint(ankle - (0, 0.014), 0.085, np.pi / 2 + 0.7 * (swing - bend))
         yield limb(ankle - (0, 0.01), toe, 0.024, 0.015), 0.7 * self.hair
-        yield limb(knee, ankle + (0, 0.012), 0.036 * self.build, 0.025), self.trousers
+        yield limb(knee, ankle, 0.036 * self.build, 0.025), self.trousers
         yield limb(hip, knee, 0.053 * self.build, 0.036 * self.build), self.trousers
 
     def _arm(self, side: int, phase: float) -> Iterator[_Part]:

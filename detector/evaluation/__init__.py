@@ -1,6 +1,7 @@
 """How well a model, or any detector's results, agree with a dataset's labels."""
 
 from detector.evaluation.figures import Evaluation
+from detector.evaluation.results import read_detections
 from detector.evaluation.scoring import evaluate, score
 
-__all__ = ["Evaluation", "evaluate", "score"]
+__all__ = ["Evaluation", "evaluate", "read_detections", "score"]

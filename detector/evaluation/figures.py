@@ -1,14 +1,34 @@
 """The figures of one detector on one dataset."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from detector.core.arrays import Floats, Indices, Mask
+from detector.core.boxes import heights
 from detector.datasets.dataset import Sample
+from detector.datasets.files import natural_order
+from detector.metrics import coco
+from detector.metrics.bootstrap import miss_rate_interval
 from detector.metrics.curve import Curve
 from detector.metrics.matching import IGNORED, ImageBoxes, match
+
+HEIGHT_EDGES = (0, 48, 96, 192, 384, math.inf)
+
+
+@dataclass(frozen=True)
+class HeightBand:
+    """The people from `low` to just under `high` pixels tall, against all false positives."""
+
+    low: float
+    high: float
+    people: int
+    recall: float
+    log_average_miss_rate: float
+    miss_rate_interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,6 +118,64 @@ class Evaluation:
     @property
     def best_f1(self) -> float:
         return float(self.curve.f1.max())
+
+    @cached_property
+    def miss_rate_interval(self) -> tuple[float, float]:
+        """The 95% bootstrap interval of the log-average miss rate."""
+        images = self.found.images[self.ranking]
+        return miss_rate_interval(
+            self.scores, self.is_hit, images, self.labelled.images, self.images
+        )
+
+    @cached_property
+    def by_height(self) -> list[HeightBand]:
+        """The bands that hold anyone, smallest people first."""
+        tall = heights(self.labelled.xyxy)
+        bands = {(low, high): (low <= tall) & (tall < high) for low, high in pairwise(HEIGHT_EDGES)}
+        return [self._band(*edges, within) for edges, within in bands.items() if within.any()]
+
+    @property
+    def coco_average_precision(self) -> float:
+        """COCO's main figure, the mean over IoU 0.5 to 0.95."""
+        return float(self._coco_precisions.mean())
+
+    @property
+    def coco_average_precision_50(self) -> float:
+        return float(self._coco_precisions[0])
+
+    def false_positives(self) -> Indices:
+        """The rows of `found` that are no person, whatever the threshold, best first."""
+        return self.ranking[~self.is_hit]
+
+    def person_scores(self) -> Floats:
+        """The score with which each row of `labelled` was found, or −∞ if it never was."""
+        scores = np.full(self.people, -math.inf)
+        scores[self.matches[self.ranking[self.is_hit]]] = self.scores[self.is_hit]
+        return scores
+
+    @cached_property
+    def _coco_precisions(self) -> Floats:
+        # pycocotools ranks equal scores by image id.
+        ids = [natural_order(str(sample.image_id)) for sample in self.samples]
+        places = np.argsort(np.argsort(ids, kind="stable"))
+        return coco.average_precisions(
+            self.found, self.found_scores, self.labelled, self.ignored, places
+        )
+
+    def _band(self, low: float, high: float, within: Mask) -> HeightBand:
+        kept = ~self.is_hit
+        kept[self.is_hit] = within[self.matches[self.ranking[self.is_hit]]]
+        scores, is_hit = self.scores[kept], self.is_hit[kept]
+        images, people = self.found.images[self.ranking[kept]], self.labelled.images[within]
+        curve = Curve.trace(scores, is_hit, len(people), self.images)
+        return HeightBand(
+            low,
+            high,
+            len(people),
+            float(curve.recall[curve.point_at(self.threshold)]),
+            curve.log_average_miss_rate(),
+            miss_rate_interval(scores, is_hit, images, people, self.images),
+        )
 
     def _at_threshold(self, values: Floats) -> float:
         return float(values[self.curve.point_at(self.threshold)])

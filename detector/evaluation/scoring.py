@@ -33,6 +33,7 @@ def evaluate(
     The heights bound the search only: every labelled person still counts. Precision and recall
     are read at `threshold`, or else at the model's own.
     """
+    dataset = dataset.for_evaluation()
     samples = _counted(dataset)
     detect = partial(
         model.detect, threshold=-math.inf, min_height=min_height, max_height=max_height, threads=1

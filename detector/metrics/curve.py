@@ -5,10 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from detector.core.arrays import Array, Floats, Mask
+from detector.core.arrays import Array, Floats, Indices, Mask
 
 REFERENCE_RATES = 10 ** np.linspace(-2, 0, 9)
 """The false positives per image at which Dollár's benchmark reads the miss rate."""
+
+
+def allowed_false_positives(images: int) -> Indices:
+    """The most false positives in `images` images that stay within each reference rate."""
+    return np.floor(REFERENCE_RATES * images + 1e-9).astype(np.int64)
 
 
 def log_average(miss_rates: Floats) -> Floats:
@@ -78,7 +83,8 @@ class Curve:
 
     def miss_rates(self) -> Floats:
         """At each reference rate, the miss rate of the last point at or below it."""
-        points = np.searchsorted(self.false_positives_per_image, REFERENCE_RATES, side="right") - 1
+        allowed = allowed_false_positives(self.images)
+        points = np.searchsorted(self.false_positives, allowed, side="right") - 1
         return 1 - self.recall[points]
 
     def log_average_miss_rate(self) -> float:
