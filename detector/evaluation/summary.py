@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from detector.evaluation.figures import Evaluation, HeightBand
 
-_DOLLAR = "Dollár's protocol: widths set to 0.41 of the height, IoU ≥ 0.5"
 PROTOCOLS = {
-    "log_average_miss_rate": f"{_DOLLAR}, 0.01 to 1 false positives per image",
+    "log_average_miss_rate": "Dollár's protocol, 0.01 to 1 false positives per image",
     "miss_rate_interval": "95% bootstrap interval over images",
-    "average_precision": f"Pascal VOC 2010, all points, on the matches of {_DOLLAR}",
-    "coco_average_precision": "COCO: boxes as given, IoU 0.5 to 0.95, 100 detections per image",
-    "precision": _DOLLAR,
-    "by_height": "the people of each height in pixels, against all false positives",
+    "precision": "Dollár's matching: widths set to 0.41 of the height, IoU 0.5",
+    "average_precision": "all points as in VOC 2010, on Dollár's matching",
+    "coco_average_precision": "boxes as given, IoU 0.5 to 0.95, 100 detections per image",
+    "by_height": "in pixels; each band against all false positives",
 }
 _FIGURES = (
     *("name", "images", "people", "log_average_miss_rate", "miss_rate_interval"),
@@ -61,7 +60,7 @@ def sections(evaluations: Sequence[Evaluation]) -> list[Section]:
             },
         ),
         section(
-            "VOC",
+            "Pascal VOC",
             "average_precision",
             {"average precision": lambda each: f"{each.average_precision:.1%}"},
         ),

@@ -1,0 +1,36 @@
+"""Filling in the page."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from itertools import cycle
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from detector.core.files import PathLike, atomic
+from detector.evaluation import Evaluation
+from detector.evaluation.summary import interval_note, sections
+from detector.report import plots
+from detector.report.gallery import galleries
+
+
+def write_report(path: PathLike, evaluations: Sequence[Evaluation], title: str) -> None:
+    """Compare evaluations of the same images. The page holds crops of those images."""
+    templates = Environment(
+        loader=PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["base64"] = lambda content: b64encode(content).decode()
+    page = templates.get_template("page.html").render(
+        title=title,
+        detectors=list(zip(evaluations, cycle(plots.COLOURS))),
+        sections=sections(evaluations),
+        interval_note=interval_note(evaluations[0]),
+        miss_rate_plot=plots.miss_rate(evaluations),
+        precision_plot=plots.precision_recall(evaluations),
+        galleries=galleries(evaluations),
+    )
+    with atomic(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
