@@ -1,42 +1,85 @@
 """The command line: each command parses, calls and prints."""
 
+import io
 import logging
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from importlib.metadata import version
 from importlib.util import find_spec
 
-from cyclopts import App
+from cyclopts import App, CycloptsError
 
 from detector.core.errors import DetectorError
+from detector.media.addresses import without_secrets
 
 COMMANDS = ("demo", "detect", "train", "evaluate", "info", "export")
+
+log = logging.getLogger("detector")
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Return on success, and raise SystemExit otherwise."""
-    log = logging.getLogger("detector")
-    handler = logging.StreamHandler()
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    try:
-        _app()(argv)
-    except BrokenPipeError:
-        sys.stdout = open(os.devnull, "w")
-        raise SystemExit(141) from None
-    except (DetectorError, OSError) as error:
-        log.error("error: %s", error)
-        raise SystemExit(1) from None
-    finally:
-        log.removeHandler(handler)
+    with _console():
+        try:
+            _app()(argv, exit_on_error=False, print_error=False)
+        except CycloptsError as error:
+            log.error("error: %s", without_secrets(" ".join(str(error).split())))
+            raise SystemExit(2) from None
+        except BrokenPipeError:
+            # The reader has had enough, as `head` does. Leave Python nothing to flush to it.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise SystemExit(141) from None
+        except (DetectorError, OSError) as error:
+            log.error("error: %s", _one_line(error))
+            raise SystemExit(1) from None
+        except ImportError as error:
+            if "libGL" not in str(error) and "libglib" not in str(error):
+                raise
+            log.error("error: OpenCV needs system libraries: apt install libgl1 libglib2.0-0")
+            raise SystemExit(1) from None
 
 
 def _app() -> App:
     app = App(
-        name="detector", help="Find people in images and video.", result_action="return_value"
+        name="detector",
+        help="Find people in images and video.",
+        version=lambda: version("pedestrian-detector"),
+        result_action="return_value",
     )
     for order, name in enumerate(COMMANDS):
         if find_spec(f"{__name__}.{name}"):
             app.command(getattr(import_module(f"{__name__}.{name}"), name), sort_key=order)
     return app
+
+
+@contextmanager
+def _console() -> Iterator[None]:
+    """Send messages to standard error, print any file name, and stop on SIGTERM as on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    handler = _AboveProgressBar()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+        log.removeHandler(handler)
+
+
+class _AboveProgressBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(self.format(record), sys.stderr)
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -109,7 +109,7 @@ def _without_pillow_limit() -> Iterator[None]:
 
 
 def _orientation(exif: Image.Exif) -> int:
-    value = exif.get(ExifTags.Base.Orientation)
+    value = exif.get(ExifTags.Base.Orientation, 1)
     return int(value) if value in range(1, 9) else 1
 
 

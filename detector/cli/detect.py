@@ -1,0 +1,117 @@
+"""`detector detect`."""
+
+import logging
+import sys
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from detector.core.errors import DetectorError
+
+if TYPE_CHECKING:
+    from detector.output.results import Result
+
+Switch = Annotated[bool, Parameter(negative="", show_default=False)]
+
+log = logging.getLogger(__name__)
+
+
+def detect(
+    *sources: Annotated[str, Parameter(name="SOURCE")],
+    model: str = "default",
+    threshold: float | None = None,
+    min_height: float | None = None,
+    max_height: float | None = None,
+    output: Annotated[str | None, Parameter(alias="-o")] = None,
+    results: str | None = None,
+    json: Switch = False,
+    track: Switch = False,
+    stride: int = 1,
+    show: Switch = False,
+    threads: int | None = None,
+    timeout: float = 10,
+    scheduler: str | None = None,
+) -> None:
+    """Find people in pictures, videos, streams and cameras.
+
+    Parameters
+    ----------
+    sources
+        Files, folders, globs, RTSP or HTTP addresses, or a camera's number.
+    model
+        A bundled model's name, or a model file.
+    threshold
+        The lowest score to report. Lower finds more people and more false alarms.
+    min_height
+        The shortest person to look for, in pixels. Higher is faster.
+    max_height
+        The tallest person to look for, in pixels.
+    output
+        A picture, a video (.mp4) or a folder, for copies with the people marked.
+    results
+        A file for the boxes: .jsonl, .csv, .json (COCO) or .txt (MOT).
+    json
+        Print one line of JSON for each picture or frame.
+    track
+        Give each person an id and a trail, and count those who pass.
+    stride
+        Search only every Nth frame.
+    show
+        Open a preview window. Q closes it.
+    threads
+        How many cores to use. The default is all.
+    timeout
+        Seconds to wait for a stream to answer, or to come back after a break.
+    scheduler
+        The address of a Dask scheduler to share batches of pictures with.
+    """
+    from detector.core.parallel import cluster
+    from detector.model import Detector
+    from detector.pipeline import Job, Search, Summary, run
+
+    if not sources:
+        raise DetectorError("name a picture, video, folder, stream or camera to search")
+    job = Job(
+        output=output,
+        results=results,
+        track=track,
+        stride=stride,
+        show=show,
+        threads=threads,
+        timeout=timeout,
+    )
+    search = Search(Detector.load(model), threshold, min_height, max_height)
+    failed = False
+    with cluster(scheduler), closing(run(search, sources, job)) as events:
+        for event in events:
+            if isinstance(event, DetectorError):
+                log.error("error: %s", event)
+                failed = True
+            elif isinstance(event, Summary):
+                (log.info if json else _print)(str(event))
+            elif json:
+                _print(event.to_json())
+            elif event.time is None:
+                _print(_describe(event))
+    if failed:
+        raise SystemExit(1)
+
+
+def _describe(result: "Result") -> str:
+    from detector.pipeline.job import counted
+
+    lines = [f"{result.source}: {counted(len(result.found), 'person', 'people')}"]
+    for person in result.people():
+        box = " ".join(f"{edge:5.0f}" for edge in person["box"])
+        lines.append(f"  box {box}  score {person['score']:5.2f}  {person['probability']:4.0%}")
+    return "\n".join(lines)
+
+
+def _print(text: str) -> None:
+    """In one piece and at once, for a program that follows the output, and clear of the bar."""
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode() if sys.stdout.isatty() else nullcontext():
+        sys.stdout.write(f"{text}\n")
+        sys.stdout.flush()

@@ -1,0 +1,91 @@
+"""Live sources, which do not wait: keep only the newest frame, and reconnect after a break."""
+
+import logging
+import threading
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from time import monotonic
+
+from detector.core.errors import DetectorError
+from detector.media.frames import Clock, Feed, Frame
+
+_RETRY_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class Receiver:
+    """Reads a feed on a thread of its own, as fast as the frames come."""
+
+    def __init__(self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float) -> None:
+        self.dropped = 0
+        self._name, self._connect, self._timeout = name, connect, timeout
+        self._clock = Clock(feed.rate)
+        self._count = 0
+        self._began = self._heard = monotonic()
+        self._newest: Frame | None = None
+        self._error: Exception | None = None
+        self._changed = threading.Condition()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(feed,), daemon=True)
+        self._thread.start()
+
+    def frames(self) -> Generator[Frame, None, None]:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._newest or self._error)
+                frame, self._newest = self._newest, None
+            if frame is not None:
+                yield frame
+            elif self._error is not None:
+                raise self._error
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._thread.join(1)  # a stalled read cannot be interrupted; it times out by itself
+
+    def _run(self, feed: Feed | None) -> None:
+        try:
+            while feed is not None:
+                with closing(feed), suppress(DetectorError):
+                    self._receive(feed)
+                feed = self._reconnect()
+        except Exception as error:
+            with self._changed:
+                self._error = error
+                self._changed.notify()
+
+    def _receive(self, feed: Feed) -> None:
+        shift = None
+        for image, recorded in feed:
+            if self._stopping.is_set():
+                return
+            self._heard = monotonic()
+            if not self._count:
+                self._began = self._heard
+            time = self._heard - self._began
+            # The sender's clock is steadier than arrival, but starts anew with each connection.
+            if recorded is not None:
+                shift = time - recorded if shift is None else shift
+                time = recorded + shift
+            self._offer(Frame(image, self._count, self._clock.tick(time)))
+            self._count += 1
+
+    def _offer(self, frame: Frame) -> None:
+        with self._changed:
+            self.dropped += self._newest is not None
+            self._newest = frame
+            self._changed.notify()
+
+    def _reconnect(self) -> Feed | None:
+        """A new connection, or None once the reader has left."""
+        if not self._stopping.is_set():
+            log.warning("%s: the picture stopped; reconnecting", self._name)
+        # A source that answers but never sends a frame must run out of time too.
+        deadline = min(monotonic(), self._heard + self._timeout) + self._timeout
+        while not self._stopping.wait(_RETRY_SECONDS):
+            if monotonic() > deadline:
+                raise DetectorError(f"{self._name}: lost, and not back in {self._timeout:g} s")
+            with suppress(DetectorError):
+                return self._connect()
+        return None

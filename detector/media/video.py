@@ -1,0 +1,104 @@
+"""Reading video files, network streams and cameras in one way."""
+
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from contextlib import closing
+from functools import partial
+from typing import Self
+
+from detector.core.errors import DetectorError
+from detector.media.addresses import VideoSource, camera_number, is_url, public_name
+from detector.media.decoding import Decoder
+from detector.media.frames import Clock, Feed, Frame
+from detector.media.live import Receiver
+
+__all__ = ["Frame", "Video", "read_video"]
+
+
+def read_video(source: VideoSource, *, threads: int | None = None, timeout: float = 10) -> "Video":
+    """Open a file, a URL or a camera's number, to loop over its frames.
+
+    A recording gives every frame; if it is damaged, it raises DetectorError after the last.
+    A live source gives its newest frame each time, and raises once it has been out of reach for
+    `timeout` seconds.
+    """
+    if source is None:
+        raise DetectorError("a video must be a path, a URL or a camera's number, not None")
+    connect = partial(_connect, source, threads, timeout)
+    feed = _interruptibly(connect) if is_url(source) else connect()
+    return Video(public_name(source), feed, connect, timeout)
+
+
+class Video:
+    """An iterator of frames. It closes at its end, on leaving a `with` block, or when unused."""
+
+    def __init__(self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float) -> None:
+        self.name = name
+        """The source without its password."""
+        self.live = feed.live
+        self.rate = feed.rate
+        """Nominal frames per second. The frames' own times are the exact ones."""
+        self.length = feed.length
+        """About how many frames there are, if that is known."""
+        self._feed = feed
+        self._receiver = Receiver(name, feed, connect, timeout) if feed.live else None
+        self._frames = self._receiver.frames() if self._receiver else _every_frame(feed)
+
+    @property
+    def dropped(self) -> int:
+        """How many live frames were replaced by newer ones before anyone asked for them."""
+        return self._receiver.dropped if self._receiver else 0
+
+    @property
+    def pixel_aspect(self) -> float:
+        """A pixel's width over its height on screen, known once a frame has been read."""
+        return self._feed.pixel_aspect
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Frame:
+        return next(self._frames)
+
+    def close(self) -> None:
+        self._frames.close()
+        (self._receiver or self._feed).close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+
+def _connect(source: VideoSource, threads: int | None, timeout: float) -> Feed:
+    if (number := camera_number(source)) is None:
+        return Decoder(str(source), threads, timeout)
+    from detector.media.camera import Camera
+
+    return Camera(number)
+
+
+def _interruptibly(connect: Callable[[], Feed]) -> Feed:
+    """FFmpeg ignores Ctrl-C while it waits for an answer, so let another thread do the waiting."""
+    outcome: Future[Feed] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(connect())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome.result()
+
+
+def _every_frame(feed: Feed) -> Generator[Frame, None, None]:
+    clock = Clock(feed.rate)
+    with closing(feed):
+        for index, (image, recorded) in enumerate(feed):
+            yield Frame(image, index, clock.tick(recorded))

@@ -1,0 +1,1 @@
+"""What becomes of detections: tracks, drawings, results files and the preview."""

@@ -1,0 +1,7 @@
+"""Running a detector over pictures, videos and live sources, and saving what it finds."""
+
+from detector.pipeline.job import Job, Summary
+from detector.pipeline.running import run
+from detector.pipeline.search import Search
+
+__all__ = ["Job", "Search", "Summary", "run"]

@@ -1,0 +1,80 @@
+import av
+import numpy as np
+import pytest
+
+from detector.media.encoding import VideoWriter
+from detector.media.video import read_video
+from tests.media.clips import box_at, ffmpeg, picture, probe, red_box, write_clip
+
+
+def write(path, times, size=(160, 96), whole=True, **options):
+    writer = VideoWriter(path, size, 25, **options)
+    for step, time in enumerate(times):
+        writer.write(picture(step, size), time)
+    writer.close(whole=whole)
+    return path
+
+
+def with_sound(folder, codec, suffix, *, start=0.0, rate=44100):
+    """Two seconds of video, with a tone during the second."""
+    tone = f"aevalsrc='gt(t,1)*sin(2765*t)':d=2:s={rate}"
+    path = folder / f"sound{suffix}"
+    inputs = ["-i", write_clip(folder / "silent.mp4", 50, bf="0"), "-f", "lavfi", "-i", tone]
+    ffmpeg(*inputs, "-c:v", "copy", "-c:a", codec, "-output_ts_offset", start, path)
+    return str(path)
+
+
+def tone_start(path):
+    with av.open(path) as container:
+        return next(f.time for f in container.decode(audio=0) if f.to_ndarray().max() > 0.3)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv"])
+def test_odd_sizes_and_uneven_times_survive(tmp_path, suffix):
+    times = [0, 0.03, 0.07, 0.5, 0.52, 2.0, 2.1]
+    path = write(tmp_path / f"a{suffix}", times, size=(161, 97))
+    stream = probe(path)["video"]
+    assert (stream["codec_name"], stream["pix_fmt"]) == ("h264", "yuv420p")
+    assert (stream["width"], stream["height"], stream["nb_read_frames"]) == (162, 98, "7")
+    frames = list(read_video(path))
+    assert [frame.time for frame in frames] == pytest.approx(times, abs=1e-3)
+    np.testing.assert_allclose(red_box(frames[5].image), box_at(5), atol=1)
+    np.testing.assert_allclose(frames[0].image[45, 20], (230, 20, 20), atol=6)
+
+
+def test_frames_of_another_size_or_in_grey_are_fitted(tmp_path):
+    writer = VideoWriter(tmp_path / "a.mp4", (160, 96), 25, pixel_aspect=4 / 3)
+    writer.write(picture(size=(321, 191)), 0)
+    writer.write(picture()[..., 0].copy(), 0.04)
+    writer.close()
+    video = read_video(tmp_path / "a.mp4")
+    assert [frame.image.shape for frame in video] == [(96, 160, 3)] * 2
+    assert video.pixel_aspect == pytest.approx(4 / 3)
+
+
+@pytest.mark.parametrize(
+    ("codec", "suffix", "options"),
+    [
+        ("aac", ".mp4", {}),
+        ("aac", ".ts", {"start": 100}),
+        ("aac", ".mkv", {}),
+        ("mp3", ".avi", {}),
+        ("pcm_s16le", ".mov", {}),
+        ("pcm_mulaw", ".avi", {"rate": 8000}),
+        ("ac3", ".mkv", {"start": 5}),
+    ],
+)
+def test_sound_is_kept_and_stays_in_step(tmp_path, codec, suffix, options):
+    source = with_sound(tmp_path, codec, suffix, **options)
+    times = [frame.time for frame in read_video(source)]
+    path = write(tmp_path / "a.mp4", times, sound_from=source)
+    sound = probe(path)["audio"]
+    assert sound["codec_name"] == ("mp3" if codec == "mp3" else "aac")
+    assert float(sound["duration"]) == pytest.approx(2, abs=0.1)
+    assert tone_start(path) - times[0] == pytest.approx(1, abs=0.06)
+
+
+def test_sound_stops_with_an_unfinished_video(tmp_path):
+    source = with_sound(tmp_path, "aac", ".mp4")
+    path = write(tmp_path / "a.mp4", np.arange(10) / 25, whole=False, sound_from=source)
+    assert float(probe(path)["audio"]["duration"]) == pytest.approx(0.4, abs=0.05)
