@@ -25,7 +25,7 @@ from tests.media.clips import box_at, ffmpeg, red_box, write_clip
 )
 @pytest.mark.parametrize("threads", [1, 3])
 def test_every_frame_comes_in_order_and_in_rgb(tmp_path, monkeypatch, name, codec, threads):
-    write_clip(tmp_path / name, 25, codec=codec, bf="2", qmin="2", qmax="4")
+    write_clip(tmp_path / name, 25, codec=codec, bf="2", b="4M")
     monkeypatch.chdir(tmp_path)
     frames = list(read_video(name, threads=threads))
     assert [frame.index for frame in frames] == list(range(25))
