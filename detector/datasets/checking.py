@@ -87,11 +87,13 @@ def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Readin
             reading.problems.append(f"{place}: the box repeats an earlier one; left out")
         else:
             people[box] = None
+    # Reversed corners still mark somebody, who must not be mined as background.
+    reversed_box = any(x1 < x0 or y1 < y0 for (x0, y0, x1, y1), *_ in entry.labels)
     return Sample(
         entry.path.absolute(),  # cluster workers start in other folders
         as_boxes(list(people)),
         as_boxes(ignored),
-        exhaustive=entry.exhaustive,
+        exhaustive=entry.exhaustive and not reversed_box,
         counted=entry.counted,
         sequence=entry.sequence,
         image_id=entry.image_id,

@@ -58,12 +58,13 @@ def number(value: object) -> float:
     raise ValueError(f"expected a number, found {value!r:.40}")
 
 
-def local_number(text: str) -> float:
-    """A number from a file whose separator is not the comma, so that one may be a decimal point."""
-    if re.fullmatch("[1-9],[0-9]{3}", text):
-        raise ValueError(
-            f"the comma in {text!r} could mark thousands or decimals; write it without"
-        )
+def cell_number(text: str, separator: str) -> float:
+    """A number from a table. Where commas do not separate the cells, one is a decimal point."""
+    if separator == ",":
+        return number(text)
+    # Semicolons come from the countries that group thousands with a point.
+    if re.fullmatch("[1-9][.,][0-9]{3}" if separator == ";" else "[1-9],[0-9]{3}", text):
+        raise ValueError(f"{text!r} could have thousands or decimals; save numbers as 1234.56")
     return number(text.replace(",", "."))
 
 

@@ -1,5 +1,6 @@
 """What every format's reader fills in: the labels as written, before any checking."""
 
+import csv
 import re
 import unicodedata
 from collections import Counter
@@ -90,7 +91,7 @@ class Reading:
             yield
         except DetectorError as error:
             self.errors.append(str(error))
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, csv.Error) as error:
             self.errors.append(f"{place}: {error}")
 
 

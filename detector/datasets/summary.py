@@ -41,7 +41,7 @@ def _counts(samples: Sequence[Sample]) -> Iterator[str]:
         "images without people": sum(not len(s.people) for s in samples),
         "images safe to mine": sum(s.exhaustive for s in samples),
         "images not evaluated": sum(not s.counted for s in samples),
-        "videos": len({s.sequence for s in samples} - {None}),
+        "frame sequences": len({s.sequence for s in samples} - {None}),
     }
     for name, count in (always | if_any).items():
         if count or name in always:

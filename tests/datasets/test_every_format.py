@@ -2,12 +2,15 @@
 
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from detector import DetectorError, load_dataset
+from detector import Detections, DetectorError, load_dataset
+from detector.evaluation import score
+from detector.evaluation.summary import as_json
 from tests.datasets.writers import WRITERS, as_coco, as_voc, ignored, people, picture
 
 every_format = pytest.mark.parametrize("writer", WRITERS)
@@ -46,12 +49,18 @@ def test_boxes_come_back_to_the_pixel(writer, tmp_path_factory, large_picture, b
 
 
 @every_format
-def test_fudan_rewritten_has_the_same_boxes(writer, public_data, tmp_path):
+def test_fudan_rewritten_has_the_same_boxes_and_figures(writer, public_data, tmp_path):
     fudan = load_dataset(public_data / "PennFudanPed")
     writer(tmp_path, {sample.path: sample.people.tolist() for sample in fudan.samples})
     rewritten = load_dataset(tmp_path)
     assert people(rewritten) == people(fudan)
     assert not rewritten.problems
+    random = np.random.default_rng(0)
+    guesses = [s.people + random.normal(0, 20, s.people.shape) for s in fudan.samples]
+    found = [Detections(boxes, random.random(len(boxes))) for boxes in guesses]
+    figures = as_json(score(found, fudan))
+    assert 0 < figures["recall"] < 1
+    assert as_json(score(found, rewritten)) == figures
     assert writer.__name__ == "as_mot" or not any(s.sequence for s in rewritten.samples)
 
 

@@ -111,6 +111,10 @@ class TestMot:
     def test_rows_saved_by_a_spreadsheet(self, tmp_path, row):
         assert people(load_dataset(self.sequence(tmp_path, [row]))) == [[[10.5, 20, 40.5, 90]]]
 
+    @pytest.mark.parametrize("row", ['1,1,"1,101",21,30,70', "1;1;1.101;21;30;70"])
+    def test_grouped_thousands_are_not_misread(self, tmp_path, row):
+        refused(self.sequence(tmp_path, [row]), "gt.txt:1: .*'1.101'")
+
     def test_an_empty_file_is_not_a_video_of_nobody(self, tmp_path):
         refused(self.sequence(tmp_path, []), "gt.txt: has no rows")
 

@@ -1,9 +1,10 @@
+import numpy as np
 import pytest
 
 from detector import DetectorError, load_dataset
 from detector.datasets import files
 from detector.datasets.summary import describe
-from tests.datasets.writers import as_coco, as_csv, as_voc, names, picture
+from tests.datasets.writers import as_coco, as_csv, as_voc, names, people, picture
 
 BOX = [10, 20, 40, 90]
 
@@ -70,3 +71,19 @@ def test_the_summary_gives_counts_heights_and_every_problem(make):
         assert expected in text
     assert "boxes.csv:4: the box has no area" in text
     assert "boxes.csv:5: expected a number" in text
+
+
+def test_an_image_with_a_reversed_box_is_not_mined(make):
+    assert load_dataset(make(as_csv, "good", "a.png")).samples[0].exhaustive
+    assert not load_dataset(make(as_csv, "bad", "a.png", [[40, 20, 10, 90]])).samples[0].exhaustive
+
+
+def test_another_librarys_exports_give_its_boxes(tmp_path):
+    sv = pytest.importorskip("supervision")
+    image = str(picture(tmp_path / "a.png"))
+    boxes = sv.Detections(np.array([BOX, [1, 2, 30, 40]], float), class_id=np.array([1, 0]))
+    exported = sv.DetectionDataset(["car", "person"], [image], {image: boxes})
+    coco, yolo = tmp_path / "coco", tmp_path / "yolo"
+    exported.as_coco(str(coco / "images"), str(coco / "labels.json"))
+    exported.as_yolo(str(yolo / "images"), str(yolo / "labels"), str(yolo / "data.yaml"))
+    assert people(load_dataset(coco, yolo)) == [[BOX], [BOX]]

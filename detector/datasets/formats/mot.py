@@ -4,12 +4,13 @@ A row of gt.txt is frame, id, left, top, width, height, confidence, and then eit
 visibility (2016 onwards) or three world coordinates (2015). Frames and pixels count from 1.
 """
 
+import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from detector.core.errors import DetectorError
-from detector.datasets.files import folders_in, images_in, lines, local_number, number
+from detector.datasets.files import cell_number, folders_in, images_in, lines, number
 from detector.datasets.labels import Entry, Label, Reading, from_corner, mostly_hidden
 
 NAME = "MOTChallenge"
@@ -48,10 +49,9 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
 
 
 def _values(line: str) -> list[float]:
-    separator = next((each for each in ";\t," if each in line), None)
-    line = line.replace('"', "").rstrip(",;\t ")
-    parse = number if separator == "," else local_number
-    return [parse(value.strip(", ")) for value in line.split(separator)] if line else []
+    separator = next((each for each in ";\t," if each in line), " ")
+    cells = next(csv.reader([line.rstrip(",;\t ")], delimiter=separator, skipinitialspace=True))
+    return [cell_number(cell.strip(", "), separator) for cell in cells]
 
 
 def _add(

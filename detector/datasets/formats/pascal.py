@@ -21,7 +21,7 @@ from detector.datasets.labels import Entry, Label, Reading
 NAME = "PASCAL text"
 
 _PAIR = r"\(([^,()]*),([^,()]*)\)"
-_ORIGIN = re.compile(rf"top\W+left\W+pixel[^:\n]*:\s*{_PAIR}", re.IGNORECASE)
+_ORIGIN = re.compile(rf"top\W+left\W+pixel[^(\n]*{_PAIR}", re.IGNORECASE)
 _CORNERS = re.compile(rf"\s*{_PAIR}\s*-\s*{_PAIR}")
 
 

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from detector.datasets.files import (
+    cell_number,
     files_in,
     flag,
-    local_number,
-    number,
     opening,
     read_text,
     split_named,
@@ -62,7 +61,7 @@ class _Header:
     to_box: Callable[..., Box]
 
     def number(self, cell: str) -> float:
-        return number(cell) if self.delimiter == "," else local_number(cell)
+        return cell_number(cell, self.delimiter)
 
 
 def find(path: Path) -> list[Path]:
