@@ -26,6 +26,8 @@ def connect(address: str) -> Iterator[Client]:
     """A client of the scheduler at `address`, once that has a worker."""
     if not address.strip():
         raise DetectorError("the scheduler's address is empty; give one like tcp://HOST:8786")
+    # On losing its scheduler the client logs pages of tracebacks, which our one line replaces.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:

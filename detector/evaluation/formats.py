@@ -1,5 +1,6 @@
 """The files in which detectors leave their results: COCO JSON, MOT text and JSON Lines."""
 
+import csv
 import logging
 import re
 from collections import defaultdict
@@ -11,7 +12,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from detector.core.errors import DetectorError
-from detector.datasets.files import lines, number, opening, read_text
+from detector.datasets.files import lines, opening, read_text
+from detector.datasets.formats import mot
 from detector.datasets.labels import PERSON_NAMES
 from detector.evaluation.lookup import ImageId, ImageName, Reference, VideoFrame
 
@@ -57,23 +59,20 @@ def _reference(source: str, frame: int, time: float | None) -> Reference:
 def _read_mot(path: Path) -> Results:
     frames: dict[float, list[Row]] = defaultdict(list)
     for place, line in lines(path):
-        if line := line.rstrip(",; \t"):
-            try:
-                frame, row = _mot_row(line)
-            except ValueError as error:
-                raise DetectorError(f"{place}: as MOT text, {error}") from None
-            frames[frame].append(row)
+        try:
+            if values := mot._values(line):
+                frame, row = _mot_row(values)
+                frames[frame].append(row)
+        except (ValueError, csv.Error) as error:
+            raise DetectorError(f"{place}: neither JSON nor a row of MOT text: {error}") from None
     return {VideoFrame(str(path), int(frame)): rows for frame, rows in frames.items()}
 
 
-def _mot_row(line: str) -> tuple[float, Row]:
-    """Frames and pixels count from 1. A tracker's row may end before the confidence."""
-    # Beside semicolons or tabs, a comma is a decimal mark.
-    delimiter = next((each for each in ";\t," if each in line), None)
-    cells = (line if delimiter == "," else line.replace(",", ".")).split(delimiter)
-    if not 6 <= len(cells) <= 10:
+def _mot_row(values: list[float]) -> tuple[float, Row]:
+    """Frames and pixels count from 1. A tracker's row may end before the score."""
+    if not 6 <= len(values) <= 10:
         raise ValueError("expected frame, id, left, top, width, height, score and up to three more")
-    frame, _, left, top, width, height, score = map(number, [*cells, 1][:7])
+    frame, _, left, top, width, height, score = [*values, 1][:7]
     if frame < 1 or not frame.is_integer():
         raise ValueError(f"frames count 1, 2, 3, so {frame:g} is not one")
     if width < 0 or height < 0:
