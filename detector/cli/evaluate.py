@@ -1,0 +1,121 @@
+"""`detector evaluate`."""
+
+import logging
+import math
+from dataclasses import replace
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from detector.cli.detect import Switch
+from detector.core.errors import DetectorError
+from detector.core.files import check_writable
+
+Repeatable = Annotated[list[str] | None, Parameter(negative="")]
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(
+    data: str,
+    /,
+    *,
+    model: Repeatable = None,
+    detections: Repeatable = None,
+    threshold: float | None = None,
+    min_height: float | None = None,
+    max_height: float | None = None,
+    report: Path | None = None,
+    json: Switch = False,
+    person_names: Repeatable = None,
+    category: int | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> None:
+    """Score models, or any detector's results, against labelled images.
+
+    Parameters
+    ----------
+    data
+        A labelled dataset, in any format that training takes.
+    model
+        A bundled model's name, or a model file. Repeat it to compare. If no model and no
+        detections are given, the default model is scored.
+    detections
+        Results as COCO JSON, MOT text or JSON Lines. Repeat it to compare.
+    threshold
+        Where precision and recall are read. The default is each model's own, and none for results.
+    min_height
+        The shortest person that models look for, in pixels. Every labelled person still counts.
+    max_height
+        The tallest person that models look for, in pixels.
+    report
+        A web page (.html) to write, with the curves and the worst mistakes.
+    json
+        Print the figures as one line of JSON for each detector.
+    person_names
+        A class to take as people, in place of the usual names. Repeat it for more.
+    category
+        The category id of people in COCO results, if it is not the dataset's.
+    threads
+        How many cores to use. The default is all.
+    scheduler
+        The address of a Dask scheduler to run the models on.
+    """
+    from detector import evaluation
+    from detector.core.parallel import cluster
+    from detector.datasets import load_dataset
+    from detector.evaluation.summary import as_json, as_text
+    from detector.model import Detector
+
+    files = detections or []
+    names = model or ([] if files else ["default"])
+    _check(report, [data, *names, *files], threshold, threads)
+    if not names and (min_height or max_height):
+        log.warning("The heights bound only a model's search; all the saved results count.")
+    models = [Detector.load(name) for name in names]
+    dataset = load_dataset(data, person_names=person_names).for_evaluation()
+    # Files come first, so that a fault in one is named before the long work.
+    saved = [
+        evaluation.score(
+            evaluation.read_detections(file, dataset, category),
+            dataset,
+            -math.inf if threshold is None else threshold,
+            file,
+        )
+        for file in files
+    ]
+    with cluster(scheduler if models else None):
+        searched = [
+            evaluation.evaluate(
+                one,
+                dataset,
+                min_height,
+                max_height=max_height,
+                threshold=threshold,
+                workers=threads,
+            )
+            for one in models
+        ]
+    scored = [replace(one, name=name) for one, name in zip(searched, names, strict=True)] + saved
+    print("\n".join(dumps(as_json(one)) for one in scored) if json else as_text(scored))
+    if report:
+        from detector.report import write_report
+
+        write_report(report, scored, dataset.name)
+        log.info("Wrote %s", report)
+
+
+def _check(
+    report: Path | None, inputs: list[str], threshold: float | None, threads: int | None
+) -> None:
+    if report:
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise DetectorError(f"{report}: the report's name must end in .html")
+        check_writable(report, inputs)
+    if threshold is not None and math.isnan(threshold):
+        raise DetectorError("--threshold must be a number")
+    if threads is not None and threads < 1:
+        raise DetectorError(f"--threads must be 1 or more, not {threads}")
