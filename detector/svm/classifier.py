@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from detector.core.arrays import Array, Floats
 from detector.core.errors import DetectorError
-from detector.svm.rows import project
+from detector.svm.rows import project, squared_distances
 
 _ROWS: dict[str, Any] = {
     "dtype": [np.float64, np.float32],
@@ -33,7 +33,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> Floats:
         """w·x + b for each row."""
         check_is_fitted(self, "coef_")
-        with _in_one_line():
+        with in_one_line():
             rows = validate_data(self, X, reset=False, **_ROWS)
         return _finite(project(rows, self.coef_[0])) + self.intercept_[0]
 
@@ -43,10 +43,10 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         """The rows, not copied if they are C-ordered floats, and the labels as −1 and +1."""
-        with _in_one_line():
+        with in_one_line():
             rows, labels = validate_data(self, X, y, **_ROWS)
             check_classification_targets(labels)
-        _finite(project(rows, np.ones(rows.shape[1])))
+        _finite(squared_distances(rows, np.zeros(rows.shape[1])))
         self.classes_, indices = np.unique(labels, return_inverse=True)
         if len(self.classes_) == 1:
             raise DetectorError(f"y has one class only ({self.classes_[0]}); two are needed")
@@ -64,14 +64,16 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _finite(row_sums: Floats) -> Floats:
+    """A sum over each row shows any bad value in it, and takes no array the size of X."""
     bad = np.flatnonzero(~np.isfinite(row_sums))
     if len(bad):
-        raise DetectorError(f"X has NaN or infinity in row {bad[0]}")
+        raise DetectorError(f"X has NaN, infinity or an overflowing value in row {bad[0]}")
     return row_sums
 
 
 @contextmanager
-def _in_one_line() -> Iterator[None]:
+def in_one_line() -> Iterator[None]:
+    """Pass on scikit-learn's complaints about input as this package's own."""
     try:
         yield
     except ValueError as error:

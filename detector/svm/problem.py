@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from detector.core.arrays import Floats, Mask
+from detector.core.arrays import Floats
 from detector.svm.rows import combine, project, squared_distances
 
 
@@ -30,7 +30,7 @@ class Solution:
     @property
     def gap(self) -> float:
         """The duality gap as a fraction of the objective."""
-        return max(0.0, 1 - self.dual / self.primal)
+        return max(0.0, float(1 - self.dual / self.primal))
 
 
 @dataclass(frozen=True)
@@ -48,17 +48,18 @@ class Problem:
         The bias is free, so moving the origin changes neither w nor α. It does remove what all
         samples share, which otherwise swamps their differences and slows every method down.
         """
-        positive = self.signs > 0
-        totals = np.where(positive, self.costs[positive].sum(), self.costs[~positive].sum())
-        return combine(self.X, self.costs / totals / 2, np.zeros(self.X.shape[1]))
+        counted = np.sign(self.costs) * self.signs
+        sizes = np.where(counted > 0, np.sum(counted > 0), np.sum(counted < 0))
+        return combine(self.X, abs(counted) / sizes / 2, np.zeros(self.X.shape[1]))
 
     @cached_property
     def squared_lengths(self) -> Floats:
         return squared_distances(self.X, self.centre)
 
-    def free(self, multipliers: Floats) -> Mask:
-        """Which multipliers lie strictly between their bounds."""
-        return (multipliers > 0) & (multipliers < self.costs)
+    @cached_property
+    def spread(self) -> float:
+        """The mean squared length of the samples, or 1 if they all coincide."""
+        return float(self.squared_lengths[self.costs > 0].mean()) or 1.0
 
     def weights(self, multipliers: Floats) -> Floats:
         return combine(self.X, multipliers * self.signs, self.centre)
@@ -68,24 +69,43 @@ class Problem:
         multipliers = np.clip(multipliers, 0, self.costs)
         excess = multipliers @ self.signs
         heavier = self.signs * excess > 0
-        # Those at their upper bound probably belong there, so they give way last.
-        for giving in (heavier & self.free(multipliers), heavier):
-            total = multipliers[giving].sum()
-            if total >= abs(excess) > 1e-14 * total:
-                multipliers[giving] *= 1 - abs(excess) / total
+        # Those at their upper bound probably belong there, so they give way only if they must.
+        giving = heavier & (multipliers < self.costs)
+        if multipliers[giving].sum() <= abs(excess):
+            if abs(excess) <= 1e-13 * multipliers.sum():
                 return multipliers
-            if abs(excess) <= 1e-14 * multipliers.sum():
-                return multipliers
-        return np.zeros_like(multipliers)
+            giving = heavier
+        multipliers[giving] *= max(0, 1 - abs(excess) / multipliers[giving].sum())
+        return multipliers
 
     def solution(self, multipliers: Floats) -> Solution:
+        """The classifier for feasible multipliers, with the best bias for its weights."""
         weights = self.weights(multipliers)
         scores = project(self.X, weights)
         bias = self._best_bias(scores)
         margins = self.signs * (scores + bias)
         penalty = weights @ weights / 2
         primal = penalty + self.costs @ np.maximum(0, 1 - margins)
-        return Solution(multipliers, weights, bias, margins, primal, multipliers.sum() - penalty)
+        soft = Solution(multipliers, weights, bias, margins, primal, multipliers.sum() - penalty)
+        return self._without_slack(soft, scores)
+
+    def _without_slack(self, solution: Solution, scores: Floats) -> Solution:
+        """Scale w up until every sample clears the margin, where that costs less than the slack.
+
+        At a very large C, even slack the size of a rounding error would swamp the objective.
+        """
+        counted = self.costs * self.signs
+        low, high = scores[counted < 0].max(), scores[counted > 0].min()
+        if high <= low:
+            return solution
+        factor = 2 / (high - low)
+        multipliers, weights = factor * solution.multipliers, factor * solution.weights
+        penalty = weights @ weights / 2
+        if penalty >= solution.primal or np.any(multipliers > self.costs):
+            return solution
+        bias = 1 - factor * high
+        margins = self.signs * (factor * scores + bias)
+        return Solution(multipliers, weights, bias, margins, penalty, multipliers.sum() - penalty)
 
     def _best_bias(self, scores: Floats) -> float:
         """The b with the least total cost; where a whole interval ties, its middle.
@@ -98,3 +118,8 @@ class Problem:
         rise = np.cumsum(self.costs[order]) / self.costs[self.signs > 0].sum()
         ends = np.searchsorted(rise, [1 - 1e-11, 1 + 1e-11]).clip(max=len(order) - 1)
         return float(kinks[order[ends]].mean())
+
+
+def pull(multipliers: Floats, costs: Floats, slopes: Floats) -> Floats:
+    """How strongly the dual's slope moves each multiplier; negative if it pins one to a bound."""
+    return np.select([multipliers == 0, multipliers == costs], [-slopes, slopes], abs(slopes))

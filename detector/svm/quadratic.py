@@ -1,8 +1,11 @@
 """The dual problem over a working set, as a quadratic program for cvxopt.
 
-With Z the working set's rows yᵢxᵢ and g the dual's slopes, the step s in their multipliers solves
+With Z the working set's rows and g the dual's slopes, the step x in their multipliers solves
 
-    minimise ½ sᵀZZᵀs + gᵀs   subject to   −α ≤ s ≤ C − α,   yᵀs = 0.
+    minimise ½ xᵀZZᵀx + gᵀx   subject to   −α ≤ x ≤ C − α,   yᵀx = 0.
+
+In cvxopt's notation P = ZZᵀ, q = g, G = [−I; I], h = [α; C − α], A = yᵀ and b = 0. Its s is
+the room left to each bound, and its z the force with which that bound pushes back.
 """
 
 from collections.abc import Callable
@@ -10,85 +13,96 @@ from typing import Any
 
 import numpy as np
 from cvxopt import matrix, solvers
-from scipy.linalg import blas, cho_factor, cho_solve
 
 from detector.core.arrays import Floats, Indices
+from detector.svm.hessian import hessian
 from detector.svm.problem import Problem, Solution
-
-Solve = Callable[[Floats], Floats]
-
-
-class Gram:
-    """ZZᵀ held in full: best with few rows for the number of features."""
-
-    def __init__(self, rows: Floats):
-        self._upper = blas.dsyrk(1.0, rows.T, trans=True)
-        self._factor = np.empty_like(self._upper)
-        self._ridge = 1e-13 * self._upper.diagonal()
-
-    def times(self, vector: Floats) -> Floats:
-        return blas.dsymv(1.0, self._upper, vector)
-
-    def inverse(self, diagonal: Floats) -> Solve:
-        self._factor[:] = self._upper
-        self._factor[np.diag_indices(len(diagonal))] += diagonal + self._ridge
-        factor = cho_factor(self._factor, overwrite_a=True, check_finite=False)
-        return lambda vector: cho_solve(factor, vector, check_finite=False)
 
 
 def optimise(problem: Problem, start: Solution, chosen: Indices, accuracy: float) -> Floats:
-    """The best multipliers that differ from `start` only at `chosen`."""
-    signs, costs, values = problem.signs[chosen], problem.costs[chosen], start.multipliers[chosen]
-    rows = problem.X[chosen] - problem.centre
-    rows *= signs[:, None]
-    unit = costs.mean()
-    rows *= np.sqrt(unit)
-    hessian = Gram(rows)
-    m = len(chosen)
-
-    def view(x: Any) -> Floats:
-        return np.asarray(x)[:, 0]
-
-    def P(x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
-        view(y)[:] = alpha * hessian.times(view(x)) + beta * view(y)
-
-    def G(x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0, trans: str = "N") -> None:
-        v = view(x)
-        product = np.concatenate([-v, v]) if trans == "N" else v[m:] - v[:m]
-        view(y)[:] = alpha * product + beta * view(y)
-
-    def kktsolver(W: dict[str, Any]) -> Callable[..., None]:
-        scale = view(W["di"])
-        solve = hessian.inverse(scale[:m] ** 2 + scale[m:] ** 2)
-        along = solve(signs)
-
-        def newton(x: Any, y: Any, z: Any) -> None:
-            pushed = view(z) * scale**2
-            step = solve(view(x) + pushed[m:] - pushed[:m])
-            y[0] = (signs @ step - y[0]) / (signs @ along)
-            step -= y[0] * along
-            view(x)[:] = step
-            view(z)[:] = scale * (np.concatenate([-step, step]) - view(z))
-
-        return newton
-
+    """The best multipliers that differ from `start` only at `chosen`, to a relative `accuracy`."""
+    program = _Program(problem, start, chosen)
+    rounding_error = 1e-17 * program.costs @ problem.squared_lengths[chosen]
     result = solvers.coneqp(
-        P,
-        matrix(start.margins[chosen] - 1),
-        G,
-        matrix(np.concatenate([values, costs - values]) / unit),
-        A=matrix(signs[None]),
+        P=program.P,
+        q=matrix(program.slopes),
+        G=program.G,
+        h=matrix(program.room(program.values)),
+        A=matrix(program.signs[None]),
         b=matrix(0.0),
-        kktsolver=kktsolver,
+        kktsolver=program.kktsolver,
+        initvals=program.interior_point(),
         options={
             "show_progress": False,
-            "abstol": accuracy * max(start.dual, 0) / unit,
+            "abstol": accuracy * max(start.dual, 0),
             "reltol": accuracy,
-            "feastol": 1e-7,
+            "feastol": max(accuracy, 1e-7, rounding_error),
         },
     )
-    values = values + unit * view(result["x"])
-    binding = view(result["z"]) > view(result["s"])
+    values = program.values + _view(result["x"])
+    # An interior-point method only approaches the bounds. Put on them the multipliers that they
+    # push against, and be more choosy about which if that would move the margins.
+    firmness = values.max() * _view(result["z"]) / _view(result["s"])
     multipliers = start.multipliers.copy()
-    multipliers[chosen] = np.where(binding[:m], 0, np.where(binding[m:], costs, values))
-    return problem.feasible(multipliers)
+    for least in np.logspace(0, 18, 10):
+        at_zero, at_cost = firmness.reshape(2, -1) > least
+        multipliers[chosen] = np.select([at_zero, at_cost], [0, program.costs], values)
+        rounded = problem.feasible(multipliers)
+        if abs(program.hessian.times(rounded[chosen] - values)).max() < np.sqrt(accuracy):
+            break
+    return rounded
+
+
+class _Program:
+    """The program's data. P, G and kktsolver are callbacks: they write to their arguments."""
+
+    def __init__(self, problem: Problem, start: Solution, chosen: Indices):
+        self.signs, self.costs = problem.signs[chosen], problem.costs[chosen]
+        self.values, self.slopes = start.multipliers[chosen], start.margins[chosen] - 1
+        self.hessian = hessian(problem, chosen)
+
+    def room(self, values: Floats) -> Floats:
+        return np.concatenate([values, self.costs - values])
+
+    def interior_point(self) -> dict[str, Any]:
+        """A start near the present multipliers, with every product sᵢzᵢ well above zero."""
+        inside = np.clip(self.values, 0.1 * self.costs, 0.9 * self.costs)
+        x, s = inside - self.values, self.room(inside)
+        z = np.maximum(-_G(self.slopes + self.hessian.times(x)), 0)
+        z += max(s @ z / len(s), 1e-6 * s.mean()) / s
+        return {"x": matrix(x), "s": matrix(s), "z": matrix(z)}
+
+    def P(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
+        _view(y)[:] = alpha * self.hessian.times(_view(x)) + beta * _view(y)
+
+    def G(self, x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0, trans: str = "N") -> None:
+        product = _G(_view(x)) if trans == "N" else _G_transposed(_view(x))
+        _view(y)[:] = alpha * product + beta * _view(y)
+
+    def kktsolver(self, W: dict[str, Any]) -> Callable[[Any, Any, Any], None]:
+        """Eliminating z leaves ZZᵀ plus a diagonal, bordered by the one equality constraint."""
+        scale = _view(W["di"])
+        solve = self.hessian.inverse((scale**2).reshape(2, -1).sum(axis=0))
+        border = solve(self.signs)
+
+        def newton_step(x: Any, y: Any, z: Any) -> None:
+            step = solve(_view(x) + _G_transposed(scale**2 * _view(z)))
+            y[0] = (self.signs @ step - y[0]) / (self.signs @ border)
+            _view(x)[:] = step - y[0] * border
+            _view(z)[:] = scale * (_G(_view(x)) - _view(z))
+
+        return newton_step
+
+
+def _G(x: Floats) -> Floats:
+    return np.concatenate([-x, x])
+
+
+def _G_transposed(z: Floats) -> Floats:
+    lower, upper = z.reshape(2, -1)
+    return upper - lower
+
+
+def _view(column: Any) -> Floats:
+    """A cvxopt column as a NumPy vector that shares its memory."""
+    return np.asarray(column).reshape(-1)

@@ -8,35 +8,36 @@ import numpy as np
 
 from detector.core.arrays import Floats, Indices
 from detector.core.jit import kernel
-from detector.svm.problem import Problem
+from detector.svm.problem import Problem, pull
 
-MAX_SWEEPS = 300
 STIFFNESS = 0.05
 """The weight of (Σ αᵢyᵢ)², relative to a typical sample's squared length."""
 
 
 def screen(problem: Problem, multipliers: Floats, accuracy: float) -> Floats:
-    """Feasible multipliers whose relative duality gap is roughly `accuracy`, if that comes cheap."""
+    """Feasible multipliers with a relative duality gap near `accuracy`, if that comes cheap."""
     X, signs, costs = problem.X, problem.signs, problem.costs
     multipliers = multipliers.copy()
     weights = problem.weights(multipliers).astype(X.dtype)
+    bias = 0.0
     centre = problem.centre.astype(X.dtype)
-    stiffness = STIFFNESS * problem.squared_lengths.mean() or 1.0
+    stiffness = STIFFNESS * problem.spread
     curvatures = problem.squared_lengths + stiffness
     generator = np.random.default_rng(0)
     everyone = active = np.flatnonzero(costs)
-    bias = 0.0
-    for _ in range(MAX_SWEEPS):
-        active = generator.permutation(active)
-        bias += stiffness * (multipliers @ signs)
+    # With few features cvxopt is quick on large working sets, so a good guess is worth less.
+    for _ in range(np.clip(X.shape[1], 10, 300)):
+        order = generator.permutation(active)
+        values, limits = multipliers[order], costs[order]
+        bias += stiffness * float(multipliers @ signs)
         bias, slopes = _sweep(
-            X, centre, signs, costs, curvatures, active, multipliers, weights, bias, stiffness
+            X, centre, signs, costs, curvatures, order, multipliers, weights, bias, stiffness
         )
-        values, limits = multipliers[active], costs[active]
         gap = values @ np.maximum(slopes, 0) + (limits - values) @ np.maximum(-slopes, 0)
         if gap > accuracy * (multipliers.sum() - weights @ weights / 2):
-            pull = np.where(values == 0, -slopes, np.where(values == limits, slopes, abs(slopes)))
-            active = active[pull >= -abs(pull.max())]
+            # Shrink: leave out multipliers that are pressed hard against a bound.
+            pulls = pull(values, limits, slopes)
+            active = order[pulls >= -abs(pulls.max()) / 3]
         elif len(active) < len(everyone):
             active = everyone
         else:
@@ -68,7 +69,7 @@ def _sweep(
         if value != multipliers[i]:
             step = X.dtype.type(signs[i] * (value - multipliers[i]))
             multipliers[i] = value
-            bias += stiffness * step
+            bias += stiffness * float(step)
             for j in range(len(weights)):
                 weights[j] += step * (X[i, j] - centre[j])
     return bias, slopes
