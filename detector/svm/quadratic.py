@@ -15,6 +15,7 @@ import numpy as np
 from cvxopt import matrix, solvers
 
 from detector.core.arrays import Floats, Indices
+from detector.core.errors import DetectorError
 from detector.svm.hessian import hessian
 from detector.svm.problem import Problem, Solution
 
@@ -23,21 +24,10 @@ def optimise(problem: Problem, start: Solution, chosen: Indices, accuracy: float
     """The best multipliers that differ from `start` only at `chosen`, to a relative `accuracy`."""
     program = _Program(problem, start, chosen)
     rounding_error = 1e-17 * program.costs @ problem.squared_lengths[chosen]
-    result = solvers.coneqp(
-        P=program.P,
-        q=matrix(program.slopes),
-        G=program.G,
-        h=matrix(program.room(program.values)),
-        A=matrix(program.signs[None]),
-        b=matrix(0.0),
-        kktsolver=program.kktsolver,
-        initvals=program.interior_point(),
-        options={
-            "show_progress": False,
-            "abstol": accuracy * max(start.dual, 0),
-            "reltol": accuracy,
-            "feastol": max(accuracy, 1e-7, rounding_error),
-        },
+    result = program.solve(
+        abstol=accuracy * max(start.dual, 0),
+        reltol=accuracy,
+        feastol=max(accuracy, 1e-7, rounding_error),
     )
     values = program.values + _view(result["x"])
     # An interior-point method only approaches the bounds. Put on them the multipliers that they
@@ -60,6 +50,24 @@ class _Program:
         self.signs, self.costs = problem.signs[chosen], problem.costs[chosen]
         self.values, self.slopes = start.multipliers[chosen], start.margins[chosen] - 1
         self.hessian = hessian(problem, chosen)
+
+    def solve(self, **tolerances: float) -> dict[str, Any]:
+        try:
+            return solvers.coneqp(
+                P=self.P,
+                q=matrix(self.slopes),
+                G=self.G,
+                h=matrix(self.room(self.values)),
+                A=matrix(self.signs[None]),
+                b=matrix(0.0),
+                kktsolver=self.kktsolver,
+                initvals=self.interior_point(),
+                options={"show_progress": False, **tolerances},
+            )
+        except (ArithmeticError, ValueError) as error:
+            raise DetectorError(
+                "the SVM's numbers overflowed: standardise the features and bring C nearer to 1"
+            ) from error
 
     def room(self, values: Floats) -> Floats:
         return np.concatenate([values, self.costs - values])
