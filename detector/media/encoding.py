@@ -1,7 +1,8 @@
 """Writing H.264 that browsers play."""
 
 import math
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
 
 from detector.core.arrays import Pixels
+from detector.core.errors import DetectorError
 from detector.core.files import PathLike, atomic
 from detector.media.decoding import open_container
 from detector.media.sound import Soundtrack
@@ -33,9 +35,9 @@ class VideoWriter:
         sound_from: str | None = None,
         threads: int | None = None,
     ) -> None:
+        self._path = path
         self._period = 1 / rate
-        self._end = 0.0
-        with ExitStack() as stack:
+        with self._explained(), ExitStack() as stack:
             draft = stack.enter_context(atomic(Path(path).absolute()))
             self._container = av.open(str(draft), "w", options={"movflags": "+faststart"})
             stack.enter_context(self._container)
@@ -50,17 +52,25 @@ class VideoWriter:
         planes = cv2.cvtColor(self._fitted(image), cv2.COLOR_RGB2YUV_I420)
         frame = av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), "yuv420p")
         frame.pts, frame.time_base = round(time / _TICK), _TICK
-        self._mux(self._stream.encode(frame))
-        self._end = time + self._period
-        if self._sound:
-            self._sound.write_until(self._end)
+        with self._explained():
+            self._mux(self._stream.encode(frame))
+            if self._sound:
+                self._sound.write_until(time + self._period)
 
     def close(self, *, whole: bool = True) -> None:
         """Finish the file. Unless the video is `whole`, the sound stops with the last picture."""
-        with self._cleanup:
+        with self._explained(), self._cleanup:
             self._mux(self._stream.encode())
             if self._sound and whole:
                 self._sound.write_until(math.inf)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            cause = f"{self._path}: the video cannot be written: {error.strerror}"
+            raise DetectorError(cause) from None
 
     def _add_stream(
         self, size: tuple[int, int], rate: float, pixel_aspect: float, threads: int | None

@@ -91,7 +91,8 @@ class _Runner:
         marker = Marker(film, self.preview, tracker, paced=True)
         summary = Summary(str(Path(part.sources[0].address).parent))
         shots = search_pictures(search, list(self._pictures_of(part)), self.job.threads)
-        yield from self._deliver(shots, tracker, marker, summary)
+        with closing(shots):
+            yield from self._deliver(shots, tracker, marker, summary)
         if part.is_sequence:
             yield summary
 

@@ -1,7 +1,7 @@
 """Searching many pictures or frames at once."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -88,7 +88,7 @@ def search_video(
 
 def search_pictures(
     search: Search, pictures: list[Picture], threads: int | None
-) -> Iterator[Shot | DetectorError]:
+) -> Generator[Shot | DetectorError, None, None]:
     if len(pictures) == 1:
         yield _look(search, threads, pictures[0])
     else:

@@ -14,7 +14,9 @@ VIDEO_SUFFIXES = frozenset(
     {".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".m2ts", ".m4v", ".mjpeg", ".mkv"}
     | {".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv", ".y4m"}
 )
-_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES
+# HEIC is not read. Counting it gets each file an error, where FFmpeg would decode one tile.
+_PICTURE_SUFFIXES = IMAGE_SUFFIXES | {".heic", ".heif"}
+_SUFFIXES = _PICTURE_SUFFIXES | VIDEO_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def _media_in(paths: Iterable[Path], skip: Path | None) -> list[Path]:
 
 
 def _kind(path: Path) -> Literal["picture", "video"]:
-    if path.suffix.lower() in IMAGE_SUFFIXES:
+    if path.suffix.lower() in _PICTURE_SUFFIXES:
         return "picture"
     if path.suffix.lower() in VIDEO_SUFFIXES or not path.is_file():
         return "video"

@@ -2,6 +2,7 @@ import av
 import numpy as np
 import pytest
 
+from detector.core.errors import DetectorError
 from detector.media.encoding import VideoWriter
 from detector.media.video import read_video
 from tests.media.clips import box_at, ffmpeg, picture, probe, red_box, write_clip
@@ -78,3 +79,13 @@ def test_sound_stops_with_an_unfinished_video(tmp_path):
     source = with_sound(tmp_path, "aac", ".mp4")
     path = write(tmp_path / "a.mp4", np.arange(10) / 25, whole=False, sound_from=source)
     assert float(probe(path)["audio"]["duration"]) == pytest.approx(0.4, abs=0.05)
+
+
+def test_a_video_that_cannot_be_encoded_replaces_nothing(tmp_path):
+    (tmp_path / "a.mp4").write_text("old")
+    writer = VideoWriter(tmp_path / "a.mp4", (40_000, 2), 25)
+    with pytest.raises(DetectorError, match=r"a\.mp4: the video cannot be written"):
+        writer.write(picture(), 0)
+    with pytest.raises(DetectorError):
+        writer.close()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
