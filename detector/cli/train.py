@@ -1,0 +1,53 @@
+"""detector train"""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+
+def train(
+    data: list[Path],
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    config: str | None = None,
+    init: str | None = None,
+    resume: Annotated[bool, Parameter(negative="")] = False,
+    person_names: Annotated[list[str] | None, Parameter(negative="")] = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> None:
+    """Train a model on labelled images.
+
+    Args:
+        data: Datasets, in any of the known layouts.
+        output: The model file to write.
+        config: A TOML file of settings, or a preset: default, fast or classic.
+        init: A model to adapt, by name or file.
+        resume: Continue an interrupted run after its last finished stage.
+        person_names: A class to take as person. Repeat it for several.
+        threads: How many cores to use, if not all.
+        scheduler: The address of a Dask scheduler to mine on.
+    """
+    from detector import Config, Detector, load_dataset, training
+    from detector.core.files import check_writable
+    from detector.core.parallel import cluster
+
+    start = Detector.load(init) if init else None
+    settings = Config.load(config, start.config if start else None) if config else None
+    dataset = load_dataset(*data, person_names=person_names)
+    images = [sample.path for sample in dataset.samples]
+    check_writable(output, [*data, *filter(None, [init, config]), *images])
+
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    with cluster(scheduler):
+        model = training.train(
+            dataset, settings, init=start, checkpoint=checkpoint, resume=resume, workers=threads
+        )
+    model.save(output)
+    checkpoint.unlink()
+    logging.getLogger("detector").info(
+        "Saved %s, with the threshold %.2f.", output, model.threshold
+    )

@@ -1,0 +1,144 @@
+"""Everything that can be set about a detector and its training."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from detector.core.errors import DetectorError
+from detector.core.files import PathLike
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the presets inside the package; a checkout has them beside it.
+PRESETS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+SMALLEST_PERSON = 40
+"""The lowest height in pixels at which there is enough to see."""
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_names(cls, values: Any) -> Any:
+        for name in values if isinstance(values, dict) else ():
+            if name not in cls.model_fields:
+                known = {field.lower(): field for field in cls.model_fields}
+                [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
+                raise ValueError(f"unknown setting {name!r}; the nearest is {known[nearest]!r}")
+        return values
+
+
+class CellSettings(Settings):
+    """HOG, and optionally more channels, for each square cell."""
+
+    kind: Literal["cells"] = "cells"
+    cell: int = Field(8, ge=2, le=16, multiple_of=2)
+    bins: int = Field(9, ge=2, le=32)
+    """Orientations in 180 degrees. Light-to-dark and dark-to-light edges are told apart too."""
+    texture: Literal["none", "coarse", "fine"] = "none"
+    """Local binary patterns: 10 kinds whatever their rotation, or all 59."""
+    colour: bool = False
+    """Each cell's brightness and tint, and how like its neighbours it is."""
+    colour_edges: bool = False
+    """HOG of the tint, for edges that brightness misses."""
+
+    @property
+    def stride(self) -> int:
+        return self.cell
+
+
+class StageSettings(Settings):
+    """One linear SVM of the cascade. The first is slid over the image; the rest look again."""
+
+    window: tuple[Annotated[int, Field(ge=8, le=512)], Annotated[int, Field(ge=8, le=512)]] = (
+        64,
+        128,
+    )
+    """Width and height in pixels."""
+    person: int = Field(96, ge=16)
+    """The height of the person centred in the window."""
+    features: CellSettings = CellSettings()
+    floor: float = -1.5
+    """Candidates whose mean margin so far is below this are dropped."""
+    rank: int | None = Field(None, ge=1)
+    """Limit the template to this many mixtures of channels, which makes the scan cheaper."""
+    move_boxes: bool = True
+    """Fit boxes to the person by linear regression."""
+
+    @model_validator(mode="after")
+    def _check_geometry(self) -> Self:
+        stride = self.features.stride
+        if any(side % stride or side < 2 * stride for side in self.window):
+            raise ValueError(f"the window's sides must be two or more whole cells of {stride} px")
+        if self.person > self.window[1]:
+            raise ValueError(f"a person of {self.person} px does not fit the window")
+        return self
+
+
+class SearchSettings(Settings):
+    min_height: float = Field(56, ge=SMALLEST_PERSON)
+    levels_per_octave: int = Field(4, ge=1, le=32)
+    duplicate_iou: float = Field(0.6, gt=0, le=1)
+    """Of candidates that overlap more than this, only the best goes on to the next stage."""
+    max_iou: float = Field(0.4, gt=0, le=1)
+    max_cover: float = Field(0.8, gt=0, le=1)
+    """The most that two results may share, as a part of the smaller."""
+
+
+class TrainingSettings(Settings):
+    seed: int = Field(0, ge=0)
+    classifier: Literal["svm", "perceptron"] = "svm"
+    C: Annotated[float, Field(gt=0)] | Literal["auto"] = 0.01
+    rounds: int = Field(4, ge=0, le=100)
+    """The most rounds of mining for each stage."""
+    validation: float = Field(0.1, ge=0, lt=1)
+    grey: float = Field(0.2, ge=0, le=1)
+    """The share of images that are made grey."""
+    distant: float = Field(0.4, ge=0, le=1)
+    """The share of images whose people are also shown small and blurred."""
+    max_positives: int = Field(10_000, ge=10)
+    max_negatives: int = Field(12_000, ge=10)
+
+
+class Config(Settings):
+    stages: tuple[StageSettings, ...] = Field(
+        default_factory=lambda: Config.load("default").stages, min_length=1, max_length=8
+    )
+    search: SearchSettings = SearchSettings()
+    training: TrainingSettings = TrainingSettings()
+
+    @classmethod
+    def load(cls, source: PathLike = "default", base: "Config | None" = None) -> "Config":
+        """Read a preset or a TOML file. What it leaves out comes from `base` or the defaults."""
+        presets = {path.stem: path for path in PRESETS.glob("*.toml")}
+        path = presets.get(source, Path(source)) if isinstance(source, str) else Path(source)
+        if not path.is_file():
+            raise DetectorError(f"{source}: not a file, nor one of {', '.join(sorted(presets))}")
+        try:
+            values = tomllib.loads(path.read_text("utf-8-sig", errors="replace"))
+            return (base or cls.model_construct(stages=())).updated(**values)
+        except (tomllib.TOMLDecodeError, DetectorError) as error:
+            raise DetectorError(f"{path}: {error}") from None
+
+    def updated(self, /, **changes: Any) -> "Config":
+        """A checked copy, such as `config.updated(training={"C": 0.1})`."""
+        values = {name: value for name, value in self.model_dump().items() if value}
+        for name, change in changes.items():
+            both_tables = isinstance(values.get(name), dict) and isinstance(change, dict)
+            values[name] = values[name] | change if both_tables else change
+        try:
+            return self.model_validate(values)
+        except ValidationError as error:
+            raise DetectorError(explain(error)) from None
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault, in one line."""
+    fault = error.errors()[0]
+    place = ".".join(str(part) for part in fault["loc"] if "constrained" not in str(part))
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message

@@ -1,0 +1,30 @@
+"""From pixels to a grid of feature channels. Training and detection share this one path."""
+
+from typing import Protocol
+
+from detector.core.arrays import Floats
+from detector.core.settings import CellSettings
+from detector.features.cells import CellFeatures
+from detector.features.picture import Form, Picture
+
+__all__ = ["Features", "Picture", "features_for"]
+
+
+class Features(Protocol):
+    channels: int
+    stride: int
+    """Pixels from one grid point to the next."""
+    margin: int
+    """Grid points this near the edge of a region depend on where the region ends."""
+    forms: tuple[Form, ...]
+    """The forms of the picture that `extract` reads."""
+
+    def grid(self, width: int, height: int) -> tuple[int, int]:
+        """The rows and columns of grid points in a window of this many pixels."""
+
+    def extract(self, picture: Picture, regions: Floats, rows: int, columns: int) -> Floats:
+        """Float32 (n, channels, rows, columns), at the centres of equal tiles of each region."""
+
+
+def features_for(settings: CellSettings) -> Features:
+    return CellFeatures(settings)

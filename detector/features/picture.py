@@ -1,0 +1,77 @@
+"""One image, in the forms that features are sampled from.
+
+Red and blue are treated alike, or enter as a difference whose sign is never used, so RGB and BGR
+arrays give the same features.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from detector.core.arrays import Array, Pixels
+from detector.core.jit import kernel
+from detector.features.octaves import UNIT, Octaves
+
+Form = Callable[[Pixels], Octaves]
+
+
+class Picture:
+    def __init__(self, pixels: Pixels) -> None:
+        self.height, self.width = pixels.shape[:2]
+        # numba compiles anew for read-only arrays, so let all of them be read-only.
+        self._pixels = pixels.view()
+        self._pixels.flags.writeable = False
+        self._made: dict[Form, Octaves] = {}
+
+    def octaves(self, form: Form) -> Octaves:
+        """The image in one form, made when first needed."""
+        if form not in self._made:
+            self._made[form] = form(self._pixels)
+        return self._made[form]
+
+
+def brightness(pixels: Pixels) -> Octaves:
+    """(R + 2G + B) / 4."""
+    octaves = Octaves.empty(1, *pixels.shape[:2])
+    if pixels.ndim == 2:
+        np.multiply(pixels, UNIT, out=octaves.octave(0)[0], dtype=np.int16)
+    else:
+        _brightness(pixels.reshape(-1), octaves.octave(0).reshape(-1))
+    octaves.halve()
+    return octaves
+
+
+def tint(pixels: Pixels) -> Octaves:
+    """R − B and (R + B) / 2 − G, from half size down."""
+    height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+    if pixels.ndim == 2 or min(height, width) == 0:
+        return Octaves(np.zeros(2, np.int16), np.array([[0, 1, 1]]), planes=2, pitch=2)
+    octaves = Octaves.empty(2, height, width, pitch=2)
+    _tint(pixels.reshape(len(pixels), -1), octaves.octave(0))
+    octaves.halve()
+    return octaves
+
+
+@kernel
+def _brightness(values: Pixels, plane: Array) -> None:
+    for i in range(len(plane)):
+        red, green, blue = values[3 * i], values[3 * i + 1], values[3 * i + 2]
+        plane[i] = (np.int16(red) + 2 * np.int16(green) + np.int16(blue)) * (UNIT // 4)
+
+
+@kernel
+def _tint(rows: Pixels, planes: Array) -> None:
+    _, height, width = planes.shape
+    sums = np.empty(6 * width, np.int16)
+    red_blue, purple_green = np.empty(2 * width, np.int16), np.empty(2 * width, np.int16)
+    for y in range(height):
+        upper, lower = rows[2 * y], rows[2 * y + 1]
+        for x in range(6 * width):
+            sums[x] = np.int16(upper[x]) + np.int16(lower[x])
+        for x in range(2 * width):
+            red_blue[x] = sums[3 * x] - sums[3 * x + 2]
+            purple_green[x] = sums[3 * x] + sums[3 * x + 2] - 2 * sums[3 * x + 1]
+        first, second = planes[0, y], planes[1, y]
+        for x in range(width):
+            first[x] = (red_blue[2 * x] + red_blue[2 * x + 1]) * (UNIT // 4)
+            second[x] = (purple_green[2 * x] + purple_green[2 * x + 1]) * (UNIT // 8)

@@ -1,0 +1,112 @@
+"""The detector that users hold."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from detector.core.arrays import Floats
+from detector.core.boxes import areas, heights, with_aspect
+from detector.core.detections import Detections
+from detector.core.errors import DetectorError
+from detector.core.files import PathLike
+from detector.core.settings import SMALLEST_PERSON, Config
+from detector.features import Picture
+from detector.media.images import MAX_PIXELS, ImageLike, read_image
+from detector.model.card import Card
+from detector.model.file import read_model, write_model
+from detector.model.threads import thread_map
+from detector.search.cascade import search
+from detector.search.stage import Candidates, Stage
+from detector.search.suppression import suppress
+
+BUNDLED = Path(__file__).parent / "bundled"
+
+_HEIGHT_TOLERANCE = 1.1
+"""A box's height is an estimate, so it may pass the bounds of the search by this factor."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Detector:
+    """Immutable, picklable and safe to share between threads."""
+
+    card: Card
+    stages: tuple[Stage, ...]
+    name: str = "model"
+
+    @classmethod
+    def load(cls, source: PathLike = "default") -> "Detector":
+        """A bundled model by name, or a model file."""
+        bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
+        path = bundled.get(source, Path(source)) if isinstance(source, str) else Path(source)
+        if not path.is_file():
+            raise DetectorError(f"{source}: not a file, nor one of {', '.join(sorted(bundled))}")
+        return cls(*read_model(path), name=path.stem)
+
+    def save(self, path: PathLike) -> None:
+        write_model(path, self.card, self.stages)
+
+    @property
+    def config(self) -> Config:
+        return self.card.config
+
+    @property
+    def threshold(self) -> float:
+        return self.card.threshold
+
+    def probability(self, scores: ArrayLike) -> Floats:
+        """The chance that a detection with each score is a person."""
+        calibration = self.card.calibration
+        log_odds = calibration.slope * (np.asarray(scores, np.float64) - calibration.midpoint)
+        return (1 + np.tanh(log_odds / 2)) / 2
+
+    def detect(
+        self,
+        image: ImageLike,
+        threshold: float | None = None,
+        min_height: float | None = None,
+        max_height: float | None = None,
+        threads: int | None = None,
+    ) -> Detections:
+        """Find the people in a file, an array (RGB, BGR or grey) or a Pillow image.
+
+        Heights are in pixels. `threshold` is an SVM margin, by default the model's own.
+        `threads` defaults to every core, and never changes the result.
+        """
+        threshold = self.threshold if threshold is None else threshold
+        if math.isnan(threshold):
+            raise DetectorError("the threshold must be a number, not NaN")
+        picture = Picture(read_image(image))
+        low, high = self._height_range(min_height, max_height)
+        searched = picture.width * picture.height * (self.config.stages[0].person / low) ** 2
+        if searched > MAX_PIXELS:
+            raise DetectorError(
+                f"looking for people {low:g} px tall would enlarge the image past the limit of "
+                f"{MAX_PIXELS:,} pixels; raise the minimum height"
+            )
+        with thread_map(threads, searched) as spread:
+            found = search(picture, self.stages, self.config.search, (low, high), spread=spread)
+        height = heights(found.boxes)
+        wanted = (height >= low / _HEIGHT_TOLERANCE) & (height <= high * _HEIGHT_TOLERANCE)
+        return self._best(found.take(wanted & (found.scores >= threshold)), picture)
+
+    def _height_range(self, low: float | None, high: float | None) -> tuple[float, float]:
+        high = math.inf if high is None else high
+        low = min(self.config.search.min_height, high) if low is None else low
+        if not SMALLEST_PERSON <= low < math.inf:
+            raise DetectorError(f"heights must be {SMALLEST_PERSON} px or more, not {low:g}")
+        if not high >= low:
+            raise DetectorError(f"the maximum height, {high:g}, is below the minimum, {low:g}")
+        return low, high
+
+    def _best(self, found: Candidates, picture: Picture) -> Detections:
+        limits = self.config.search
+        kept = suppress(with_aspect(found.boxes), found.scores, limits.max_iou, limits.max_cover)
+        boxes = found.boxes[kept].clip(0, (picture.width, picture.height) * 2)
+        scores = found.scores[kept]
+        return Detections(boxes, scores, self.probability(scores))[areas(boxes) > 0]
+
+    def __repr__(self) -> str:
+        return f"Detector({self.name!r}, threshold={self.threshold:.2f})"

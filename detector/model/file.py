@@ -1,0 +1,81 @@
+"""The model file: a NumPy .npz archive of plain arrays, which runs no code when read.
+
+`version` is the format's number and `card` is JSON text. Stage i has `weights_i` and `biases_i`.
+"""
+
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from detector.core.arrays import Array
+from detector.core.errors import DetectorError
+from detector.core.files import PathLike, atomic
+from detector.core.settings import explain
+from detector.model.card import Card
+from detector.search.stage import OUTPUTS, Stage
+from detector.search.window import Window
+
+FORMAT_VERSION = 1
+MAX_BYTES = 256 * 2**20
+"""Unpacked. The bundled models are under 1 MiB."""
+
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    KeyError,
+    ValueError,
+    TypeError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    MemoryError,
+)
+
+
+def write_model(path: PathLike, card: Card, stages: Sequence[Stage]) -> None:
+    arrays: dict[str, Array] = {
+        "version": np.array(FORMAT_VERSION),
+        "card": np.array(card.model_dump_json()),
+    }
+    for index, stage in enumerate(stages):
+        arrays |= {f"weights_{index}": stage.weights, f"biases_{index}": stage.biases}
+    with atomic(path) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_model(path: Path) -> tuple[Card, tuple[Stage, ...]]:
+    with path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
+                    raise DetectorError(f"over the limit of {MAX_BYTES >> 20} MiB for a model")
+                return _model_from(arrays)
+        except DetectorError as error:
+            raise DetectorError(f"{path}: {error}") from None
+        except _DAMAGE as error:
+            cause = explain(error) if isinstance(error, ValidationError) else error
+            raise DetectorError(f"{path}: not a model file, or a damaged one ({cause})") from None
+
+
+def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
+    version = int(arrays["version"])
+    if version > FORMAT_VERSION:
+        raise DetectorError(
+            f"has format {version}, and this release reads up to {FORMAT_VERSION}: "
+            "upgrade pedestrian-detector"
+        )
+    card = Card.model_validate_json(arrays["card"].item())
+    stages = []
+    for index, settings in enumerate(card.config.stages):
+        weights, biases = arrays[f"weights_{index}"], arrays[f"biases_{index}"]
+        size = Window(settings, index == 0).size
+        if weights.shape != (OUTPUTS, size) or biases.shape != (OUTPUTS,):
+            raise ValueError("its weights do not fit its settings")
+        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+            raise ValueError("its weights are not all finite")
+        stages.append(Stage(settings, index == 0, weights, biases))
+    return card, tuple(stages)

@@ -1,0 +1,1 @@
+"""Finding candidates in a picture: the pyramid, the scan, the cascade and suppression."""

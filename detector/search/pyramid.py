@@ -1,0 +1,61 @@
+"""Where to look: a level for each height of person, cut into tiles of bounded size."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from detector.core.boxes import PERSON_ASPECT
+from detector.search.window import Window
+
+_OVERHANG = 0.12
+"""How far a person may reach beyond the top or bottom of the image, as a part of their height."""
+_SIDE_OVERHANG = 0.35
+"""The same at the sides, as a part of their width."""
+_TILE = 640
+"""The longest side of a tile, in its level's pixels, before the overlap with its neighbours."""
+
+
+class Tile(NamedTuple):
+    """A grid of window positions."""
+
+    x: float
+    y: float
+    """The centre of the first window, in image pixels."""
+    step: float
+    """Image pixels from one window to the next."""
+    rows: int
+    columns: int
+
+
+def level_heights(low: float, high: float, per_octave: int) -> list[float]:
+    """Person heights, each in the middle of the band that its level is to find."""
+    if high < low:
+        return []
+    band = 2 ** (1 / per_octave)
+    count = max(1, math.ceil(math.log(high / low, band) - 1e-9))
+    heights = [low * band ** (level + 0.5) for level in range(count)]
+    # The last band may be cut short.
+    return [*heights[:-1], math.sqrt(low * band ** (count - 1) * high)]
+
+
+def tallest_person(width: int, height: int) -> float:
+    return min(height * (1 + _OVERHANG), width / PERSON_ASPECT)
+
+
+def tiles(width: int, height: int, person_height: float, window: Window) -> Iterator[Tile]:
+    """Cover one level. Its grid is centred on the image, so no side is favoured."""
+    step = person_height / window.person
+    reach_x = width - person_height * PERSON_ASPECT * (1 - 2 * _SIDE_OVERHANG)
+    reach_y = height - person_height * (1 - 2 * _OVERHANG)
+    columns, rows = int(reach_x / step) + 1, int(reach_y / step) + 1
+    x, y = (width - (columns - 1) * step) / 2, (height - (rows - 1) * step) / 2
+    longest = _TILE // window.features.stride
+    for top, tile_rows in _parts(rows, longest):
+        for left, tile_columns in _parts(columns, longest):
+            yield Tile(x + left * step, y + top * step, step, tile_rows, tile_columns)
+
+
+def _parts(total: int, longest: int) -> list[tuple[int, int]]:
+    """The starts and lengths of nearly equal parts."""
+    length = math.ceil(total / math.ceil(total / longest))
+    return [(start, min(length, total - start)) for start in range(0, total, length)]

@@ -1,0 +1,77 @@
+"""Fitting one stage's classifier to the pool."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from detector.core.arrays import Floats
+from detector.core.settings import TrainingSettings
+from detector.svm import LinearSVM, Perceptron
+from detector.svm.selection import choose_C
+from detector.training.pool import Pool
+
+_PERCEPTRON_PASSES = 50
+
+
+class Fit(NamedTuple):
+    weights: Floats
+    bias: float
+    margins: Floats
+    multipliers: Floats
+    summary: str
+
+
+def fit(pool: Pool, settings: TrainingSettings, prior: Floats, rank: int | None) -> Fit:
+    """Fit a template of `prior`'s shape, (channels, rows, columns), and tell the pool.
+
+    The SVM's penalty is on the distance from `prior`, which is zero unless a model is adapted.
+    """
+    # BLAS rounds its sums differently for each number of threads.
+    with threadpool_limits(1):
+        C = (
+            choose_C(pool.features, pool.labels, pool.images)
+            if settings.C == "auto"
+            else settings.C
+        )
+        result = _classify(pool.features, pool, settings, C, prior.ravel(), pool.multipliers)
+        if rank is not None and rank < len(prior):
+            # Keep the mixtures of channels that the template leans on most, and fit those anew.
+            channels = len(prior)
+            basis = (
+                np.linalg.svd(result.weights.reshape(channels, -1))[0].T[:rank].astype(np.float32)
+            )
+            mixed = (basis @ pool.features.reshape(len(pool), channels, -1)).reshape(len(pool), -1)
+            mixed_prior = (basis @ prior.reshape(channels, -1)).ravel()
+            result = _classify(mixed, pool, settings, C, mixed_prior, result.multipliers)
+            result = result._replace(weights=(basis.T @ result.weights.reshape(rank, -1)).ravel())
+    pool.rank(result.margins, result.multipliers)
+    return result
+
+
+def _classify(
+    X: Floats, pool: Pool, settings: TrainingSettings, C: float, prior: Floats, start: Floats
+) -> Fit:
+    if settings.classifier == "perceptron":
+        return _perceptron(X, pool, settings.seed)
+    extra = {"prior": prior} if prior.any() else {}
+    svm = LinearSVM(C).fit(X, pool.labels, initial_multipliers=start, **extra)
+    summary = (
+        f"C {C:g}, {len(svm.support_):,} support vectors, "
+        f"objective {svm.objective_:.4g} (gap {svm.duality_gap_:.0e})"
+    )
+    return Fit(svm.coef_[0], svm.intercept_[0], svm.decision_function(X), svm.multipliers_, summary)
+
+
+def _perceptron(X: Floats, pool: Pool, seed: int) -> Fit:
+    # The summary reports the mistakes that are left.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = Perceptron(max_passes=_PERCEPTRON_PASSES, random_state=seed).fit(X, pool.labels)
+    # Its scale is arbitrary. Floors and mining expect an SVM's, with the classes near ±1.
+    scores = model.decision_function(X)
+    scale = 1.5 / np.abs(scores).mean()
+    summary = f"{model.mistakes_[-1]:,} mistakes in pass {len(model.mistakes_)}"
+    weights, bias = scale * model.coef_[0], scale * model.intercept_[0]
+    return Fit(weights, bias, scale * scores, np.zeros(len(X)), summary)

@@ -1,0 +1,192 @@
+"""Training a cascade, one stage after another: fit, mine, refit."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from detector.core.arrays import Floats
+from detector.core.errors import DetectorError
+from detector.core.files import PathLike
+from detector.core.parallel import each
+from detector.core.settings import SMALLEST_PERSON, Config
+from detector.datasets.dataset import Dataset
+from detector.datasets.split import split
+from detector.model import Detector
+from detector.model.card import Card, Provenance
+from detector.search.stage import OUTPUTS, Stage
+from detector.training.checkpoint import Checkpoint
+from detector.training.fitting import fit
+from detector.training.pool import Pool
+from detector.training.regression import BoxRegression
+from detector.training.sampling import Job, Sampler, usable_people
+from detector.training.validation import calibrate, validate
+
+log = logging.getLogger("detector")
+
+Result = TypeVar("Result")
+
+_FEW = 0.1
+"""Mining stops when a round's new negatives are fewer than this part of the pool's."""
+_SELF_CHECK_IMAGES = 100
+
+
+def train(
+    dataset: Dataset,
+    config: Config | None = None,
+    *,
+    init: Detector | None = None,
+    checkpoint: PathLike | None = None,
+    resume: bool = False,
+    workers: int | None = None,
+) -> Detector:
+    """Train a detector, or adapt `init`. The result does not depend on `workers`.
+
+    Finished stages are saved in the file `checkpoint`, from which `resume` continues.
+    """
+    config = config or (init.config if init else Config())
+    if init and _shapes(init.config) != _shapes(config):
+        raise DetectorError(f"{init.name}: adapting a model cannot change its windows or features")
+    run = _Run(*_parts(dataset, config), config, init, workers)
+    saved = Checkpoint.of(Path(checkpoint), dataset, config, init) if checkpoint else None
+
+    stages = saved.stages() if saved and resume else ()
+    while len(stages) < len(config.stages):
+        stages += (run.train_stage(stages),)
+        if saved:
+            saved.save(run.model(stages))
+    return run.finish(stages)
+
+
+@dataclass(frozen=True)
+class _Run:
+    training: Dataset
+    validation: Dataset
+    config: Config
+    init: Detector | None
+    workers: int | None
+
+    def train_stage(self, earlier: tuple[Stage, ...]) -> Stage:
+        settings, training = self.config.stages[len(earlier)], self.config.training
+        sampler = Sampler(self.config, earlier)
+        pool, weights, biases = self._learn_people(sampler)
+        prior = weights[0].reshape(sampler.window.shape).copy()
+        jobs = list(enumerate(self.training.samples))
+
+        new = pool.add_negatives(self._each(sampler.easy_negatives, jobs, "Sampling"))
+        if not new:
+            raise DetectorError(f"{self.training.name}: has no background; add person-free images")
+        for round_number in range(training.rounds + 1):
+            result = fit(pool, training, prior, settings.rank)
+            weights[0], biases[0] = result.weights, result.bias
+            stage = Stage(settings, not earlier, weights, biases)
+            self._report((*earlier, stage), round_number, new, result.summary)
+            if round_number == training.rounds or (round_number and new < _FEW * pool.negatives):
+                break
+            new = pool.add_negatives(
+                self._each(partial(sampler.hard_negatives, stage), jobs, "Mining")
+            )
+        return stage
+
+    def model(self, stages: Sequence[Stage]) -> Detector:
+        config = self.config.updated(stages=self.config.stages[: len(stages)])
+        return Detector(Card(config=config), tuple(stages))
+
+    def finish(self, stages: Sequence[Stage]) -> Detector:
+        """Choose the threshold and probabilities, and see that the model learnt something."""
+        model = self.model(stages)
+        with_people = [sample for sample in self.training.samples if len(usable_people(sample))]
+        some = with_people[:: -(-len(with_people) // _SELF_CHECK_IMAGES)]
+        own = validate(model, replace(self.training, samples=tuple(some)), self.workers)
+        held_out = validate(model, self.validation, self.workers) if self.validation else None
+
+        calibration = calibrate(held_out or own)
+        recall = replace(own, threshold=calibration.midpoint).recall
+        if recall < 0.5:
+            log.warning(
+                "warning: the model finds only %.0f%% of the people it was trained on; check that "
+                "the boxes fit upright people",
+                100 * recall,
+            )
+        trained_on = Provenance(
+            data=" + ".join(
+                "/".join(Path(name).parts[-2:]) for name in self.training.name.split(" + ")
+            ),
+            images=len(self.training),
+            people=_count_people(self.training),
+            adapted_from=self.init.name if self.init else None,
+            validation_images=len(self.validation),
+            validation_miss_rate=held_out.log_average_miss_rate if held_out else None,
+        )
+        card = Card(
+            config=self.config,
+            threshold=calibration.midpoint,
+            calibration=calibration,
+            trained_on=trained_on,
+        )
+        return replace(model, card=card)
+
+    def _learn_people(self, sampler: Sampler) -> tuple[Pool, Floats, Floats]:
+        """A pool of positives, and the stage's weights and biases with the box regression done."""
+        index, size, training = len(sampler.earlier), sampler.window.size, self.config.training
+        pool = Pool(size, training.max_positives, training.max_negatives)
+        regression = BoxRegression(size, training.max_positives)
+        random = np.random.default_rng(training.seed)
+        jobs = [job for job in enumerate(self.training.samples) if len(usable_people(job[1]))]
+        for image, examples in self._each(sampler.examples, jobs, "Cutting out people"):
+            pool.add_positives(image, examples.positives, random)
+            regression.add(examples.displaced, examples.moves, random)
+
+        weights, biases = np.zeros((OUTPUTS, size), np.float32), np.zeros(OUTPUTS)
+        if self.init:
+            weights[:] = self.init.stages[index].weights
+        if self.config.stages[index].move_boxes:
+            weights[1:], biases[1:] = regression.fit(weights[1:])
+        return pool, weights, biases
+
+    def _each(
+        self, function: Callable[[Job], Result], jobs: list[Job], description: str
+    ) -> Iterator[tuple[int, Result]]:
+        results = each(function, jobs, description, self.workers)
+        return zip((number for number, _ in jobs), results, strict=True)
+
+    def _report(self, stages: Sequence[Stage], round_number: int, new: int, summary: str) -> None:
+        line = f"Stage {len(stages)}, round {round_number}: {new:,} new negatives, {summary}"
+        if self.validation:
+            evaluation = validate(self.model(stages), self.validation, self.workers)
+            line += f", validation miss rate {evaluation.log_average_miss_rate:.1%}"
+        log.info("%s", line)
+
+
+def _parts(dataset: Dataset, config: Config) -> tuple[Dataset, Dataset]:
+    """The images to train on and to validate on."""
+    training, validation = split(dataset, config.training.validation, config.training.seed)
+    if not (_count_people(validation) and _count_people(training)):
+        training = replace(training, samples=training.samples + validation.samples)
+        validation = replace(validation, samples=())
+    people = _count_people(training)
+    if not people:
+        raise DetectorError(f"{dataset.name}: has no people {SMALLEST_PERSON} px tall or more")
+    log.info(
+        "Training on %d people in %d images, validating on %d images.",
+        people,
+        len(training),
+        len(validation),
+    )
+    if not validation:
+        log.warning("warning: nothing is held out, so the threshold comes from training images")
+    if small := sum(len(sample.people) for sample in training.samples) - people:
+        log.warning("warning: %d people under %d px tall are left out", small, SMALLEST_PERSON)
+    return training, validation
+
+
+def _count_people(dataset: Dataset) -> int:
+    return sum(len(usable_people(sample)) for sample in dataset.samples)
+
+
+def _shapes(config: Config) -> list[object]:
+    return [(stage.window, stage.person, stage.features) for stage in config.stages]

@@ -1,0 +1,55 @@
+"""The box regression: ridge regression from a window's features to the move that fits its person."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from detector.core.arrays import Floats
+from detector.training.pool import Slots
+
+_RIDGE = 0.1
+_STEPS = 20
+
+
+class BoxRegression:
+    """Gathers a uniform sample of bounded size, then fits it."""
+
+    def __init__(self, size: int, capacity: int) -> None:
+        self._features = np.empty((capacity, size), np.float32)
+        self._moves = np.empty((capacity, 4), np.float32)
+        self._slots = Slots(capacity)
+
+    def add(self, features: Floats, moves: Floats, random: np.random.Generator) -> None:
+        for values, move in zip(features, moves, strict=True):
+            if (row := self._slots.claim(random.random())) is not None:
+                self._features[row], self._moves[row] = values, move
+
+    def fit(self, prior: Floats) -> tuple[Floats, Floats]:
+        """Weights (4, size), drawn towards `prior`, and biases. This uses up the sample."""
+        features, moves = self._features[: len(self._slots)], self._moves[: len(self._slots)]
+        mean = features.mean(axis=0)
+        features -= mean
+        # BLAS rounds its sums differently for each number of threads.
+        with threadpool_limits(1):
+            unexplained = moves - moves.mean(axis=0) - features @ prior.T
+            weights = prior + _ridge(features, unexplained, _RIDGE * len(features))
+            return weights, moves.mean(axis=0) - weights @ mean
+
+
+def _ridge(X: Floats, targets: Floats, penalty: float) -> Floats:
+    """Conjugate gradients on (XᵀX + penalty) w = Xᵀt, for all columns of targets at once."""
+    residual = targets.T @ X
+    weights, direction = np.zeros_like(residual), residual.copy()
+    error = _dots(residual, residual)
+    for _ in range(_STEPS):
+        product = (direction @ X.T) @ X + penalty * direction
+        step = error / _dots(direction, product)
+        weights += step * direction
+        residual -= step * product
+        error, previous = _dots(residual, residual), error
+        direction = residual + error / previous * direction
+    return weights
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    """Never zero, so that a column already solved stays put."""
+    return (first * second).sum(axis=1, keepdims=True) + 1e-30

@@ -1,0 +1,179 @@
+"""The windows that one stage learns from, drawn from one image at a time.
+
+Each image has its own random stream, so results do not depend on which worker gets it.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from detector.core.arrays import Floats, Pixels
+from detector.core.boxes import PERSON_ASPECT, around, centres, heights, with_aspect
+from detector.core.settings import SMALLEST_PERSON, Config
+from detector.datasets.dataset import Sample
+from detector.features import Picture
+from detector.media.images import read_image
+from detector.search.cascade import distinct, search
+from detector.search.stage import Stage, moves_between
+from detector.search.window import Window
+from detector.training.labels import is_negative, nearest_people
+
+Job = tuple[int, Sample]
+"""An image and its number."""
+
+MIRRORED_MOVE = np.array([-1, 1, 1, 1])
+
+_COPIES = 2
+_POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
+_MOVE_JITTER = (0.08, 0.09, 0.22)
+_DISTANT_HEIGHTS = (50, 90)
+_EASY_PER_IMAGE, _HARD_PER_IMAGE = 4, 25
+_HARD_MARGIN = -1.02
+_EXTRA_DEPTH = 0.3
+"""How far below its floor the scan goes in training, whose images it knows too well."""
+
+
+class Examples(NamedTuple):
+    positives: Floats
+    displaced: Floats
+    """Features of windows near a person, for the box regression."""
+    moves: Floats
+    """What takes each of those to its person."""
+
+
+class Negatives(NamedTuple):
+    features: Floats
+    windows: Floats
+    hardness: Floats
+
+
+def usable_people(sample: Sample) -> Floats:
+    return sample.people[heights(sample.people) >= SMALLEST_PERSON]
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """Draws windows for the stage that comes after `earlier`."""
+
+    config: Config
+    earlier: tuple[Stage, ...]
+
+    @property
+    def window(self) -> Window:
+        return Window(self.config.stages[len(self.earlier)], slides=not self.earlier)
+
+    def examples(self, job: Job) -> Examples:
+        """People, jittered and mirrored, and as the earlier stages frame them."""
+        pixels, random = self._open(job)
+        picture, people = Picture(pixels), usable_people(job[1])
+        copies = np.tile(people, (_COPIES, 1))
+        proposed = self._proposals(picture, job[1])
+        targets, overlaps = nearest_people(proposed, people)
+
+        framed = np.vstack(
+            [_jitter(copies, self._jitter, random), proposed[overlaps > _POSITIVE_IOU]]
+        )
+        positives = [self._both_ways(picture, framed)]
+        if random.random() < self.config.training.distant:
+            small, distant = _from_afar(pixels, people, random)
+            positives.append(
+                self._both_ways(Picture(small), _jitter(distant, self._jitter, random))
+            )
+
+        near = overlaps > _MOVABLE_IOU
+        displaced = np.vstack([_jitter(copies, _MOVE_JITTER, random), proposed[near]])
+        moves = moves_between(displaced, np.vstack([copies, targets[near]]))
+        return Examples(
+            np.vstack(positives),
+            self._both_ways(picture, displaced),
+            np.vstack([moves, moves * MIRRORED_MOVE]),
+        )
+
+    def easy_negatives(self, job: Job) -> Negatives:
+        """A few to start from: random windows, or the earlier stages' worst mistakes."""
+        pixels, random = self._open(job)
+        picture, sample = Picture(pixels), job[1]
+        windows = np.vstack([self._proposals(picture, sample), _anywhere(picture, random)])
+        windows = windows[is_negative(windows, sample)][:_EASY_PER_IMAGE]
+        return Negatives(
+            self.window.describe(picture, windows), windows, random.random(len(windows))
+        )
+
+    def hard_negatives(self, stage: Stage, job: Job) -> Negatives:
+        """The negatives that `stage` scores highest, of those inside its margin."""
+        picture, sample = Picture(self._open(job)[0]), job[1]
+        if self.earlier:
+            windows = self._proposals(picture, sample)
+            found = stage.look(picture, windows[is_negative(windows, sample)])
+        else:
+            found = search(
+                picture, [stage], self.config.search, self._heights(sample), [_HARD_MARGIN]
+            )
+            found = found.take(is_negative(found.windows, sample))
+        found = found.take(found.scores >= _HARD_MARGIN)
+        hardest = found.take(np.argsort(-found.scores, kind="stable")[:_HARD_PER_IMAGE])
+        features = stage.window.describe(picture, hardest.windows)
+        return Negatives(features, hardest.windows, hardest.scores)
+
+    @property
+    def _jitter(self) -> tuple[float, float, float]:
+        """About as far as a person can be from the window that is to find them."""
+        if self.earlier:
+            return 0.035, 0.035, 0.075
+        half_step = 0.4 / self.window.person
+        return half_step, half_step, 0.3 / self.config.search.levels_per_octave
+
+    def _open(self, job: Job) -> tuple[Pixels, np.random.Generator]:
+        random = np.random.default_rng([self.config.training.seed, len(self.earlier), job[0]])
+        pixels = read_image(job[1].path)
+        if random.random() < self.config.training.grey:
+            pixels = np.asarray(Image.fromarray(pixels).convert("L"))
+        return pixels, random
+
+    def _heights(self, sample: Sample) -> tuple[float, float]:
+        lowest = self.config.search.min_height
+        if not sample.exhaustive and len(sample.people):
+            # Only parts of the labelled people can be used here, and tiny parts fool nobody.
+            lowest = max(lowest, 0.4 * heights(sample.people).min())
+        return lowest, math.inf
+
+    def _proposals(self, picture: Picture, sample: Sample) -> Floats:
+        if not self.earlier:
+            return np.empty((0, 4))
+        floors = [self.earlier[0].settings.floor - _EXTRA_DEPTH] + [-math.inf] * len(self.earlier)
+        found = search(picture, self.earlier, self.config.search, self._heights(sample), floors)
+        return distinct(found, self.config.search).boxes
+
+    def _both_ways(self, picture: Picture, boxes: Floats) -> Floats:
+        return np.vstack([self.window.describe(picture, boxes, flip) for flip in (False, True)])
+
+
+def _jitter(boxes: Floats, limits: tuple[float, ...], random: np.random.Generator) -> Floats:
+    """Move boxes by up to (right, down) of their height, and by a log of growth."""
+    moves, height = random.uniform(-1, 1, (len(boxes), 3)) * limits, heights(boxes)
+    grown = height * np.exp(moves[:, 2])
+    return with_aspect(around(centres(boxes) + moves[:, :2] * height[:, None], grown, grown))
+
+
+def _from_afar(
+    pixels: Pixels, people: Floats, random: np.random.Generator
+) -> tuple[Pixels, Floats]:
+    """The image and its people, shrunk until they are about as small as are searched for."""
+    image = Image.fromarray(pixels)
+    scale = min(1.0, random.uniform(*_DISTANT_HEIGHTS) / np.median(heights(people)))
+    small = image.resize(
+        (math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.BOX
+    )
+    people = people * ((small.width / image.width, small.height / image.height) * 2)
+    return np.asarray(small), people[heights(people) >= SMALLEST_PERSON]
+
+
+def _anywhere(picture: Picture, random: np.random.Generator) -> Floats:
+    count = 4 * _EASY_PER_IMAGE
+    tallest = max(picture.height, SMALLEST_PERSON)
+    height = np.exp(random.uniform(np.log(SMALLEST_PERSON), np.log(tallest), count))
+    centre = random.random((count, 2)) * (picture.width, picture.height)
+    return around(centre, PERSON_ASPECT * height, height)
