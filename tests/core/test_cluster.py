@@ -1,15 +1,19 @@
 """A real scheduler and real worker processes, on loopback."""
 
+import itertools
 import logging
 import os
 import signal
 import socket
 import time
 
+import numpy as np
 import pytest
 
+from detector import Config, evaluate, load_dataset, train
 from detector.core.errors import DetectorError
 from detector.core.parallel import cluster, each
+from detector.demo import render_clip, write_mot
 
 
 @pytest.fixture(scope="module")
@@ -33,22 +37,43 @@ def dask_cluster(running_cluster):
     return running_cluster
 
 
-def test_a_killed_worker_changes_no_result(dask_cluster):
-    def square(number):
+def test_work_is_shared_out_only_inside_the_block(dask_cluster):
+    def process(_):
         time.sleep(0.01)
-        return number**2, os.getpid()
+        return os.getpid()
 
-    squares, workers = [], set()
     with cluster(dask_cluster.scheduler_address):
-        for result, worker in each(square, range(100)):
-            squares.append(result)
-            workers.add(worker)
-            if len(squares) == 30:
-                assert len(workers) == 2
-                os.kill(worker, signal.SIGKILL)
-    assert squares == [number**2 for number in range(100)]
-    assert os.getpid() not in workers
-    assert set(each(lambda _: os.getpid(), range(4))) == {os.getpid()}
+        assert set(each(process, range(30))) == {w.pid for w in dask_cluster.workers.values()}
+    assert set(each(process, range(4))) == {os.getpid()}
+
+
+def test_a_cluster_trains_the_same_model_though_a_worker_is_killed(
+    dask_cluster, tmp_path, monkeypatch
+):
+    from detector.core.dask_backend import DaskBackend
+
+    dataset = load_dataset(write_mot(render_clip(5, size=(320, 240), step=30), tmp_path))
+    config = Config().updated(stages=Config().stages[:2], training={"rounds": 1})
+    local = train(dataset, config)
+
+    results, retrieve = itertools.count(1), DaskBackend.retrieve_result_callback
+
+    def kill_part_way(backend, future):
+        if next(results) == 10:  # in the first round of mining
+            os.kill(dask_cluster.workers[0].pid, signal.SIGKILL)
+        return retrieve(backend, future)
+
+    monkeypatch.setattr(DaskBackend, "retrieve_result_callback", kill_part_way)
+    with cluster(dask_cluster.scheduler_address):
+        remote = train(dataset, config)
+        assert next(results) > 10
+        scores = evaluate(remote, dataset).scores
+
+    assert remote.card == local.card
+    for ours, theirs in zip(local.stages, remote.stages, strict=True):
+        assert np.array_equal(ours.weights, theirs.weights)
+        assert np.array_equal(ours.biases, theirs.biases)
+    assert np.array_equal(scores, evaluate(local, dataset).scores)
 
 
 def test_errors_come_back_from_the_workers(dask_cluster):
