@@ -23,7 +23,7 @@ from detector.svm.problem import Problem, Solution
 def optimise(problem: Problem, start: Solution, chosen: Indices, accuracy: float) -> Floats:
     """The best multipliers that differ from `start` only at `chosen`, to a relative `accuracy`."""
     program = _Program(problem, start, chosen)
-    rounding_error = 1e-17 * program.costs @ problem.squared_lengths[chosen]
+    rounding_error = 1e-17 * float(program.costs @ problem.squared_lengths[chosen])
     result = program.solve(
         abstol=accuracy * max(start.dual, 0),
         reltol=accuracy,
@@ -51,6 +51,7 @@ class _Program:
         self.values, self.slopes = start.multipliers[chosen], start.margins[chosen] - 1
         self.hessian = hessian(problem, chosen)
 
+    @np.errstate(all="ignore")
     def solve(self, **tolerances: float) -> dict[str, Any]:
         try:
             return solvers.coneqp(

@@ -240,7 +240,6 @@ def test_float32_data_is_not_copied(monkeypatch):
         _ = svm.support_vectors_
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_overflow_inside_cvxopt_gets_our_message():
     with pytest.raises(DetectorError, match="bring C nearer to 1"):
         LinearSVM(1e-300).fit(*clouds(50, 4))
