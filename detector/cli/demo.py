@@ -15,7 +15,9 @@ _STEPS = {
     "Follow people through a video": (
         "detect @street.mp4 --model @model.npz --track -o @tracked.mp4"
     ),
-    "Score it on all the unseen streets": "evaluate @test --model @model.npz --report @report.html",
+    "Score it on all the unseen streets, beside the bundled model": (
+        "evaluate @test --model @model.npz --model default --report @report.html"
+    ),
 }
 """An @ stands for the output folder."""
 

@@ -20,7 +20,7 @@ street.mp4   one of the test streets as a video
 model.npz    a detector trained on train/ alone; it has never seen a real person
 pictures/    its detections in some test frames
 tracked.mp4  its detections and tracks in the video
-report.html  how it scores on test/
+report.html  how it and the bundled model score on test/
 """
 _NAMES = [line.split()[0].rstrip("/") for line in _NOTE.splitlines()[2:]]
 

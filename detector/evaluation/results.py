@@ -34,10 +34,10 @@ def read_detections(
     if strays := [image for image in results if image not in used]:
         if not images:
             raise DetectorError(f"{path}: none of its images, such as {strays[0]}, is in the data")
-        message = "%s: left out %d images that are not in the data, such as %s"
+        message = "%s: left out %d of its images as not in the data, such as %s"
         _log.warning(message, path, len(strays), strays[0])
     if absent := sum(s.counted and i not in images for i, s in enumerate(dataset.samples)):
-        _log.info("%s: says nothing of %d images; anyone in them counts as missed.", path, absent)
+        _log.info("%s: has nothing for %d of the images; anyone there is missed.", path, absent)
     return [_detections(results[images[i]] if i in images else []) for i in range(len(dataset))]
 
 

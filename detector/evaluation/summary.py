@@ -80,6 +80,10 @@ def sections(evaluations: Sequence[Evaluation]) -> list[Section]:
     ]
 
 
+def counts(evaluation: Evaluation) -> str:
+    return f"Images: {evaluation.images:,}. People: {evaluation.people:,}."
+
+
 def interval_note(evaluation: Evaluation) -> str:
     note = f"In brackets: the {PROTOCOLS['miss_rate_interval']}."
     if any(sample.sequence for sample in evaluation.samples):
@@ -99,7 +103,7 @@ def as_text(evaluations: Sequence[Evaluation]) -> str:
         return "   ".join([f"  {label:<{label_width}}", *padded]).rstrip()
 
     first = evaluations[0]
-    text = [f"{first.images:,} images, {first.people:,} people", line("", names)]
+    text = [counts(first), line("", names)]
     for section in table:
         text.append(f"{section.title} ({section.protocol})")
         text += [line(label, cells) for label, cells in section.rows.items()]

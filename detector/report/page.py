@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from detector.core.files import PathLike, atomic
 from detector.evaluation import Evaluation
-from detector.evaluation.summary import interval_note, sections
+from detector.evaluation.summary import counts, interval_note, sections
 from detector.report import plots
 from detector.report.gallery import galleries
 
@@ -25,6 +25,7 @@ def write_report(path: PathLike, evaluations: Sequence[Evaluation], title: str) 
     templates.filters["base64"] = lambda content: b64encode(content).decode()
     page = templates.get_template("page.html").render(
         title=title,
+        counts=counts(evaluations[0]),
         detectors=list(zip(evaluations, cycle(plots.COLOURS))),
         sections=sections(evaluations),
         interval_note=interval_note(evaluations[0]),

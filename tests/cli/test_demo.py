@@ -18,7 +18,7 @@ def test_the_demo_trains_a_detector_and_prints_commands_that_work(tmp_path, caps
     commands = [shlex.split(line)[2:] for line in printed.splitlines() if line.startswith("$ ")]
     assert [words[0] for words in commands[:4]] == ["train", "detect", "detect", "evaluate"]
     main([*commands[3], "--json"])
-    figures = json.loads(capsys.readouterr().out)
+    figures = json.loads(capsys.readouterr().out.splitlines()[0])
     assert figures["average_precision"] > 0.8
     assert f"{figures['average_precision']:.1%}" in printed
 

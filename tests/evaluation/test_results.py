@@ -108,7 +108,7 @@ def test_paths_match_by_their_ends(scores, caplog):
     sources = ["Train/pos/1.jpg", "Test/pos/1.jpg", r"D:\copy\neg\1.png", "b.JPG"]
     text = "".join(line(source, score) for score, source in enumerate(sources))
     assert scores(text, dataset) == [[1], [2], [3], []]
-    assert "left out 1 images that are not in the data, such as Train/pos/1.jpg" in caplog.text
+    assert "left out 1 of its images as not in the data, such as Train/pos/1.jpg" in caplog.text
 
 
 def test_coco_results_name_an_image_by_id_or_else_by_file(scores):
