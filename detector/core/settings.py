@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
@@ -51,6 +51,38 @@ class CellSettings(Settings):
         return self.cell
 
 
+class BlockSettings(Settings):
+    """The descriptor of Dalal and Triggs: overlapping square blocks of cells. Sizes are pixels."""
+
+    kind: Literal["blocks"] = "blocks"
+    cell: int = Field(8, ge=2, le=64)
+    block: int = Field(16, ge=2, le=128)
+    stride: int = Field(8, ge=2, le=64)
+    bins: int = Field(9, ge=2, le=36)
+    signed: bool = False
+    """Spread the bins over 360 degrees rather than 180."""
+    gamma: bool = True
+    """Take gradients of the square root of each colour."""
+    sigma: float | None = Field(None, gt=0)
+    """Of the Gaussian that weights a block's pixels. By default, a quarter of the block."""
+    clip: float = Field(0.2, gt=0)
+
+    @model_validator(mode="after")
+    def _check_geometry(self) -> Self:
+        if self.block % self.cell or self.block % self.stride:
+            raise ValueError("a block must be a whole number of cells, and of strides")
+        return self
+
+
+def _cells_by_default(values: Any) -> Any:
+    return {"kind": "cells"} | values if isinstance(values, dict) else values
+
+
+FeatureSettings = Annotated[
+    CellSettings | BlockSettings, Field(discriminator="kind"), BeforeValidator(_cells_by_default)
+]
+
+
 class StageSettings(Settings):
     """One linear SVM of the cascade. The first is slid over the image; the rest look again."""
 
@@ -61,7 +93,7 @@ class StageSettings(Settings):
     """Width and height in pixels."""
     person: int = Field(96, ge=16)
     """The height of the person centred in the window."""
-    features: CellSettings = CellSettings()
+    features: FeatureSettings = CellSettings()
     floor: float = -1.5
     """Candidates whose mean margin so far is below this are dropped."""
     rank: int | None = Field(None, ge=1)
@@ -74,6 +106,8 @@ class StageSettings(Settings):
         stride = self.features.stride
         if any(side % stride or side < 2 * stride for side in self.window):
             raise ValueError(f"the window's sides must be two or more whole cells of {stride} px")
+        if self.features.kind == "blocks" and self.features.block > min(self.window):
+            raise ValueError(f"a block of {self.features.block} px does not fit the window")
         if self.person > self.window[1]:
             raise ValueError(f"a person of {self.person} px does not fit the window")
         return self

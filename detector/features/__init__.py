@@ -3,7 +3,8 @@
 from typing import Protocol
 
 from detector.core.arrays import Floats
-from detector.core.settings import CellSettings
+from detector.core.settings import FeatureSettings
+from detector.features.blocks import BlockFeatures
 from detector.features.cells import CellFeatures
 from detector.features.picture import Form, Picture
 
@@ -26,5 +27,5 @@ class Features(Protocol):
         """Float32 (n, channels, rows, columns), at the centres of equal tiles of each region."""
 
 
-def features_for(settings: CellSettings) -> Features:
-    return CellFeatures(settings)
+def features_for(settings: FeatureSettings) -> Features:
+    return CellFeatures(settings) if settings.kind == "cells" else BlockFeatures(settings)
