@@ -50,12 +50,14 @@ class LinearSVM(LinearClassifier):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         initial_multipliers: ArrayLike | None = None,
+        prior: ArrayLike | None = None,
     ) -> Self:
         """Solve the problem. A gap that stays above `tol` raises a `ConvergenceWarning`.
 
         `sample_weight` multiplies C for each sample; zero leaves the sample out.
         `initial_multipliers` is a warm start, such as an earlier fit's `multipliers_` with zeros
         for new rows. It need not meet the constraints.
+        `prior` holds weights to stay close to: the objective's ½‖w‖² becomes ½‖w − prior‖².
         """
         if not (isinstance(self.C, Real) and self.C > 0):
             raise DetectorError(f"C must be a number above 0, not {self.C!r}")
@@ -63,9 +65,12 @@ class LinearSVM(LinearClassifier):
             raise DetectorError(f"tol must be a number between 0 and 1, not {self.tol!r}")
         rows, signs = self._training_data(X, y)
         importance = self._importance(signs, sample_weight)
-        start = _per_sample("initial_multipliers", initial_multipliers, len(rows), default=0.0)
+        start = _vector("initial_multipliers", initial_multipliers, len(rows), default=0.0)
+        prior = _vector("prior", prior, rows.shape[1], default=0.0)
+        if prior.any() and math.isinf(self.C):
+            raise DetectorError("a prior needs a finite C")
         costs = np.where(importance > 0, self.C, 0.0) * importance
-        solution = solve(Problem(rows, signs, costs), start, self.tol)
+        solution = solve(Problem(rows, signs, costs, prior), start, self.tol)
         if solution.gap > self.tol:
             warnings.warn(
                 f"The SVM stopped at a duality gap of {solution.gap:.2g}, above tol={self.tol:g}: "
@@ -87,8 +92,8 @@ class LinearSVM(LinearClassifier):
         """Each sample's weight times that of its class."""
         with in_one_line():
             by_class = compute_sample_weight(self.class_weight, self.classes_[(signs > 0) * 1])
-        importance = _per_sample("class_weight", by_class, len(signs), default=1.0)
-        importance *= _per_sample("sample_weight", sample_weight, len(signs), default=1.0)
+        importance = _vector("class_weight", by_class, len(signs), default=1.0)
+        importance *= _vector("sample_weight", sample_weight, len(signs), default=1.0)
         if importance.min() < 0:
             raise DetectorError("sample_weight and class_weight must not be negative")
         if len(np.unique(signs[importance > 0])) < 2:
@@ -113,11 +118,11 @@ class LinearSVM(LinearClassifier):
         )
 
 
-def _per_sample(name: str, values: ArrayLike | None, count: int, default: float) -> Floats:
+def _vector(name: str, values: ArrayLike | None, count: int, default: float) -> Floats:
     with in_one_line():
-        column = np.full(count, default) if values is None else np.array(values, dtype=float)
-    if column.shape != (count,):
-        raise DetectorError(f"{name} has shape {column.shape}, but X has {count} rows")
-    if not np.isfinite(column).all():
+        vector = np.full(count, default) if values is None else np.array(values, dtype=float)
+    if vector.shape != (count,):
+        raise DetectorError(f"{name} has shape {vector.shape}, but X calls for ({count},)")
+    if not np.isfinite(vector).all():
         raise DetectorError(f"{name} has NaN or infinity")
-    return column
+    return vector

@@ -1,8 +1,9 @@
 """The soft-margin problem, and how far given multipliers are from solving it.
 
-    primal   minimise  ½‖w‖² + Σ Cᵢξᵢ   where ξᵢ = max(0, 1 − yᵢ(w·xᵢ + b))
-    dual     maximise  Σ αᵢ − ½‖w‖²     where w = Σ αᵢyᵢxᵢ,  0 ≤ αᵢ ≤ Cᵢ,  Σ αᵢyᵢ = 0
+    primal   minimise  ½‖w − p‖² + Σ Cᵢξᵢ      where ξᵢ = max(0, 1 − yᵢ(w·xᵢ + b))
+    dual     maximise  Σ αᵢ − ½‖w‖² + ½‖p‖²    where w = p + Σ αᵢyᵢxᵢ, 0 ≤ αᵢ ≤ Cᵢ, Σ αᵢyᵢ = 0
 
+The prior p is zero unless an earlier classifier is being adapted.
 The optimum lies between any dual value and any primal value, so their gap is a proof of accuracy.
 """
 
@@ -30,16 +31,17 @@ class Solution:
     @property
     def gap(self) -> float:
         """The duality gap as a fraction of the objective."""
-        return max(0.0, float(1 - self.dual / self.primal))
+        return max(0.0, float(1 - self.dual / self.primal)) if self.primal else 0.0
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Samples xᵢ, their signs yᵢ = ±1, and the cost Cᵢ of a unit of slack for each."""
+    """Samples xᵢ, their signs yᵢ = ±1, the cost Cᵢ of a unit of slack for each, and p."""
 
     X: Floats
     signs: Floats
     costs: Floats
+    prior: Floats
 
     @cached_property
     def centre(self) -> Floats:
@@ -62,7 +64,10 @@ class Problem:
         return float(self.squared_lengths[self.costs > 0].mean()) or 1.0
 
     def weights(self, multipliers: Floats) -> Floats:
-        return combine(self.X, multipliers * self.signs, self.centre)
+        return self.prior + combine(self.X, multipliers * self.signs, self.centre)
+
+    def dual(self, multipliers: Floats, weights: Floats) -> float:
+        return float(multipliers.sum() - (weights - self.prior) @ (weights + self.prior) / 2)
 
     def feasible(self, multipliers: Floats) -> Floats:
         """Nearby multipliers that meet the constraints, found by shrinking the heavier class."""
@@ -84,10 +89,11 @@ class Problem:
         scores = project(self.X, weights)
         bias = self._best_bias(scores)
         margins = self.signs * (scores + bias)
-        penalty = weights @ weights / 2
-        primal = penalty + self.costs @ np.maximum(0, 1 - margins)
-        soft = Solution(multipliers, weights, bias, margins, primal, multipliers.sum() - penalty)
-        return self._without_slack(soft, scores)
+        primal = np.sum((weights - self.prior) ** 2) / 2 + self.costs @ np.maximum(0, 1 - margins)
+        soft = Solution(
+            multipliers, weights, bias, margins, primal, self.dual(multipliers, weights)
+        )
+        return soft if self.prior.any() else self._without_slack(soft, scores)
 
     def _without_slack(self, solution: Solution, scores: Floats) -> Solution:
         """Scale w up until every sample clears the margin, where that costs less than the slack.

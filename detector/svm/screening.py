@@ -34,7 +34,7 @@ def screen(problem: Problem, multipliers: Floats, accuracy: float) -> Floats:
             X, centre, signs, costs, curvatures, order, multipliers, weights, bias, stiffness
         )
         gap = values @ np.maximum(slopes, 0) + (limits - values) @ np.maximum(-slopes, 0)
-        if gap > accuracy * (multipliers.sum() - weights @ weights / 2):
+        if gap > accuracy * problem.dual(multipliers, weights):
             # Shrink: leave out multipliers that are pressed hard against a bound.
             pulls = pull(values, limits, slopes)
             active = order[pulls >= -abs(pulls.max()) / 3]

@@ -1,6 +1,7 @@
 """The working-set method: cvxopt solves for the multipliers in doubt while the rest stay put."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -28,6 +29,10 @@ def solve(problem: Problem, start: Floats, tol: float) -> Solution:
     """Improve on `start` until the relative duality gap is at most `tol`, or stops falling."""
     # BLAS rounds its sums differently for each number of threads.
     with _LIBRARIES.limit(limits=1, user_api="blas"):
+        if problem.prior.any():
+            unchanged = problem.solution(np.zeros_like(start))
+            if unchanged.primal == 0:  # an optimum of 0 has no relative gap to close
+                return unchanged
         if problem.costs.max() > MAX_STRENGTH / problem.spread:
             return _hard_margin(problem, start, tol)
         return _soft_margin(problem, start, tol)
@@ -59,7 +64,7 @@ def _hard_margin(problem: Problem, start: Floats, tol: float) -> Solution:
     """Solve with a lower C. Once that leaves no slack, raising C further changes nothing."""
     for strength in (1e6, MAX_STRENGTH / 10):
         cost = strength / problem.spread
-        softened = Problem(problem.X, problem.signs, np.minimum(problem.costs, cost))
+        softened = replace(problem, costs=np.minimum(problem.costs, cost))
         solution = _soft_margin(softened, start, tol, ceiling=cost)
         if solution.gap <= tol and solution.margins[problem.costs > cost].min() > 1 - 1e-6:
             break

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
@@ -217,6 +217,36 @@ def test_a_warm_start_leaves_cvxopt_less_to_do(monkeypatch):
     assert sizes[-1] < sizes[0] / 5
 
 
+@pytest.mark.parametrize("C", [0.01, 1])
+def test_a_prior_agrees_with_a_general_solver(C):
+    X, y = clouds(30, 3)
+    prior = np.array([1.0, -2.0, 0.5])
+    theirs = minimize(  # over w, b and the slacks
+        lambda v: np.sum((v[:3] - prior) ** 2) / 2 + C * v[4:].sum(),
+        np.zeros(34),
+        method="SLSQP",
+        bounds=[(None, None)] * 4 + [(0, None)] * 30,
+        constraints={"type": "ineq", "fun": lambda v: y * (X @ v[:3] + v[3]) + v[4:] - 1},
+        tol=1e-10,
+    )
+    ours = LinearSVM(C).fit(X, y, prior=prior)
+    assert_allclose(ours.coef_[0], theirs.x[:3], atol=1e-4)
+    assert ours.objective_ == pytest.approx(theirs.fun)
+
+
+def test_a_large_problem_improves_on_its_prior():
+    X, y = clouds(2000, 300)
+    first = LinearSVM(0.01).fit(X, y)
+    second = LinearSVM(0.01).fit(X, y, prior=first.coef_[0])
+    assert_allclose(second.coef_[0] - first.coef_[0], (second.multipliers_ * y) @ X, atol=1e-9)
+    assert second.objective_ <= 0.01 * first.slack_.sum()
+
+
+def test_a_prior_that_leaves_no_slack_is_kept():
+    svm = LinearSVM().fit([[-1], [1]], [0, 1], initial_multipliers=[1, 1], prior=[3])
+    assert (svm.coef_[0, 0], svm.objective_, svm.duality_gap_) == (3, 0, 0)
+
+
 def test_the_number_of_threads_changes_no_bit():
     X, y = clouds(1500, 500)
     results = []
@@ -264,9 +294,11 @@ def test_an_unconverged_fit_says_so():
         ({}, {"sample_weight": [1, -1]}, "negative"),
         ({}, {"sample_weight": [1, 0]}, "whole class"),
         ({}, {"sample_weight": [1, math.nan]}, "NaN"),
-        ({}, {"sample_weight": [1]}, "2 rows"),
-        ({}, {"initial_multipliers": [1, 2, 3]}, "2 rows"),
+        ({}, {"sample_weight": [1]}, r"calls for \(2,\)"),
+        ({}, {"initial_multipliers": [1, 2, 3]}, r"calls for \(2,\)"),
         ({}, {"initial_multipliers": [math.inf, 0]}, "infinity"),
+        ({}, {"prior": [1, 2]}, r"calls for \(1,\)"),
+        ({"C": math.inf}, {"prior": [1]}, "finite C"),
     ],
 )
 def test_bad_settings_are_named(settings, arguments, message):
