@@ -8,7 +8,7 @@ can pass between the two.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 from numpy import float32
@@ -19,7 +19,7 @@ from detector.core.settings import BlockSettings
 from detector.features.gradients import gradients
 from detector.features.octaves import UNIT, Octaves
 from detector.features.picture import Form, Picture
-from detector.features.pooling import Pooling, pool
+from detector.features.pooling import pool
 
 Size = tuple[int, int]
 """Width and height in pixels."""
@@ -51,16 +51,17 @@ class Blocks:
             (width - self.size[0]) // self.stride[0] + 1,
         )
 
-    def describe(self, magnitudes: Floats, angles: Floats, x: int, y: int, out: Floats) -> None:
-        """Fill (channels, rows, columns) from gradients. The first block's corner is at (x, y)."""
-        bins_per_turn = self.bins if self.signed else 2 * self.bins
-        pool(magnitudes, angles, x, y, *self._poolings, self.bins, bins_per_turn, out)
-        _normalise(out.reshape(len(out), -1), self.clip)
-
-    @cached_property
-    def _poolings(self) -> list[Pooling]:
-        axes = zip(self.size, self.cell, self.stride, strict=True)
-        return [Pooling(_shares(size, cell, self.sigma), stride) for size, cell, stride in axes]
+    def describe(self, patches: Floats) -> Floats:
+        """(n, channels, rows, columns), from (n, planes, height, width) with a border of 1."""
+        count, _, height, width = patches.shape
+        grids = np.empty((count, self.channels, *self.grid(width - 2, height - 2)), float32)
+        across = _shares(self.size[0], self.cell[0], self.sigma)
+        down = _shares(self.size[1], self.cell[1], self.sigma)
+        magnitudes, angles = gradients(patches)
+        for n in range(count):
+            pool(magnitudes[n], angles[n], across, down, self.stride, self.signed, grids[n])
+        _normalise(grids.reshape(count, self.channels, -1), self.clip)
+        return grids
 
 
 def colours(pixels: Pixels) -> Octaves:
@@ -96,12 +97,10 @@ class BlockFeatures:
         patches = picture.octaves(colours).sample(regions, height + overlap, width + overlap, 1)
         if self.settings.gamma:
             np.sqrt(patches, out=patches)
-        out = np.empty((len(regions), self.channels, rows, columns), float32)
-        for magnitudes, angles, grid in zip(*gradients(patches), out, strict=True):
-            self.blocks.describe(magnitudes, angles, 1, 1, grid)
-        return out
+        return self.blocks.describe(patches)
 
 
+@lru_cache
 def _shares(size: int, cell: int, sigma: float) -> Floats:
     """Along one side of a block, the part of each pixel's vote that goes to each cell."""
     pixels, centres = np.arange(size), np.arange(cell / 2, size, cell)
@@ -111,18 +110,19 @@ def _shares(size: int, cell: int, sigma: float) -> Floats:
 
 
 @kernel
-def _normalise(blocks: Floats, clip: float) -> None:
-    """L2-Hys on each column: scale to unit length, clip, and scale to unit length again."""
-    channels, count = blocks.shape
+def _normalise(grids: Floats, clip: float) -> None:
+    """L2-Hys: scale each block to unit length, clip it, and scale it to unit length again."""
+    _, channels, count = grids.shape
     gains = np.empty(count, float32)
-    for noise, limit in ((_NOISE_PER_CHANNEL * float32(channels), clip), (_TINY, math.inf)):
-        for i in range(count):
-            gains[i] = 0
-        for channel in range(channels):
+    for n in range(len(grids)):
+        for noise, limit in ((_NOISE_PER_CHANNEL * float32(channels), clip), (_TINY, math.inf)):
             for i in range(count):
-                gains[i] += blocks[channel, i] * blocks[channel, i]
-        for i in range(count):
-            gains[i] = float32(1) / (math.sqrt(gains[i]) + noise)
-        for channel in range(channels):
+                gains[i] = 0
+            for channel in range(channels):
+                for i in range(count):
+                    gains[i] += grids[n, channel, i] * grids[n, channel, i]
             for i in range(count):
-                blocks[channel, i] = min(blocks[channel, i] * gains[i], float32(limit))
+                gains[i] = float32(1) / (math.sqrt(gains[i]) + noise)
+            for channel in range(channels):
+                for i in range(count):
+                    grids[n, channel, i] = min(grids[n, channel, i] * gains[i], float32(limit))

@@ -1,131 +1,100 @@
 """Orientation votes, summed into the cells of overlapping blocks.
 
-A pixel's weight in a cell is a factor for its column times one for its row, so votes are summed
+A pixel's share in a cell is a factor for its column times one for its row, so votes are summed
 across and then down. The image is cut into tiles, one block stride in size, and pixels are taken
 by their place in the tile. Each sum is then a long, flat loop over tiles, which vectorises.
 
 Bin k is centred k + 0.5 bins from +x. A pixel's vote is shared between the two nearest bins.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy import float32, uint64
 
-from detector.core.arrays import Floats
+from detector.core.arrays import Floats, Indices
 from detector.core.jit import kernel
 
 _BAND = 256
 """Tiles worked on at once, so that they stay in the CPU's first cache."""
-_LANES = 32
+_LANES = 64
 """Loops run on to a multiple of this, since a remainder would be done one value at a time."""
 _TERMS = 4
 """Pixels added in one pass."""
 
 
-class Pooling(NamedTuple):
-    """Along one axis."""
-
-    shares: Floats
-    """(cells, pixels) of a block."""
-    stride: int
-
-
+@kernel
 def pool(
     magnitudes: Floats,
     angles: Floats,
-    x: int,
-    y: int,
-    across: Pooling,
-    down: Pooling,
-    bins: int,
-    bins_per_turn: int,
-    out: Floats,
-) -> None:
-    """Fill `out`, (cell columns · cell rows · bins, rows, columns), with blocks from (x, y) on."""
-    _pool(magnitudes, angles, x, y, *across, *down, bins, bins_per_turn, out)
-
-
-@kernel
-def _pool(
-    magnitudes: Floats,
-    angles: Floats,
-    left: int,
-    top: int,
     across: Floats,
-    tile_width: int,
     down: Floats,
-    tile_height: int,
-    bins: int,
-    bins_per_turn: int,
+    stride: tuple[int, int],
+    signed: bool,
     out: Floats,
 ) -> None:
+    """Fill `out`, (cell columns · cell rows · bins, rows, columns), from bordered gradients.
+
+    `across` and `down` are the two factors of the shares, each (cells, pixels) of a block.
+    """
     channels, rows, columns = out.shape
-    block_width, block_height = across.shape[1], down.shape[1]
-    extra_rows = (block_height - 1) // tile_height
-    span = columns + (block_width - 1) // tile_width
-    band = min(max(_BAND // span, 1), rows + extra_rows)
+    bins = channels // (len(across) * len(down))
+    (tile_width, tile_height), block_height = stride, down.shape[1]
+    # The last blocks reach into more tiles.
+    span, extra = columns + (across.shape[1] - 1) // tile_width, (block_height - 1) // tile_height
+    band = min(max(_BAND // span, 1), rows + extra)
     length = -(-band * span // _LANES) * _LANES
-    width = (columns - 1) * tile_width + block_width
-    height = (rows - 1) * tile_height + block_height
 
-    strengths, positions = np.zeros((2, tile_width * length), float32)
-    votes, line = np.zeros(tile_width * length + span, float32), np.empty(length, float32)
-    sums = np.zeros((channels, (rows + 2 * extra_rows) * span + length), float32)
-    offsets, weights, counts = _terms(across, tile_width, length)
-    places = np.empty(width, np.uint32)
-    for x in range(width):
+    places = np.empty((columns - 1) * tile_width + across.shape[1], np.uint32)
+    for x in range(len(places)):
         places[x] = x % tile_width * length + x // tile_width
+    offsets, weights, counts = _terms(across, places)
+    strengths = np.zeros(tile_width * length, float32)
+    positions = np.zeros(len(strengths), float32)
+    votes, line = np.zeros(len(strengths) + span, float32), np.empty(length, float32)
+    sums = np.zeros((channels, (rows + 2 * extra) * span + length), float32)
 
-    for first in range(0, rows + extra_rows, band):
+    for first in range(0, rows + extra, band):
         for phase in range(min(tile_height, block_height)):
             for row in range(band):
-                y = top + min((first + row) * tile_height + phase, height - 1)
-                magnitude, angle = magnitudes[y, left:], angles[y, left:]
-                strength, position = strengths[row * span :], positions[row * span :]
-                for x in range(width):
-                    strength[places[x]], position[places[x]] = magnitude[x], angle[x]
-            _to_bins(positions, bins, bins_per_turn)
+                y = min(1 + (first + row) * tile_height + phase, len(angles) - 1)
+                start = uint64(row * span)
+                for x in range(len(places)):
+                    strengths[start + places[x]] = magnitudes[y, x + 1]
+                    positions[start + places[x]] = angles[y, x + 1]
+            _turns_to_bins(positions, bins, signed)
             for index in range(bins):
                 _vote(strengths, positions, index, bins, votes)
                 for cell_x in range(len(across)):
-                    _add_across(votes, offsets[cell_x], weights[cell_x], counts[cell_x], line)
-                    for i in range(band * span, length):
+                    _sum_across(votes, offsets[cell_x], weights[cell_x], counts[cell_x], line)
+                    for i in range(uint64(band * span), uint64(length)):
                         line[i] = 0
-                    for y in range(phase, block_height, tile_height):
-                        start = (first + extra_rows - y // tile_height) * span
-                        for cell_y in range(len(down)):
-                            share = down[cell_y, y]
-                            if share:
-                                total = sums[(cell_x * len(down) + cell_y) * bins + index, start:]
-                                for i in range(length):
-                                    total[i] += share * line[i]
-
-    for channel in range(channels):
-        for row in range(rows):
-            start = uint64((row + extra_rows) * span)
-            for x in range(columns):
-                out[channel, row, x] = sums[channel, start + uint64(x)]
+                    for cell_y in range(len(down)):
+                        channel = (cell_x * len(down) + cell_y) * bins + index
+                        for y in range(phase, block_height, tile_height):
+                            start = (first + extra - y // tile_height) * span
+                            _add(down[cell_y, y], line, sums[channel, start:])
+    _trim(sums, extra, span, out)
 
 
 @kernel
-def _terms(across: Floats, tile_width: int, length: int):
+def _terms(across: Floats, places: Indices) -> tuple[Indices, Floats, Indices]:
+    """For each cell, the places and shares of the pixels that vote in it, and how many they are."""
     cells, width = across.shape
     offsets = np.zeros((cells, width + _TERMS), uint64)
     weights, counts = np.zeros((cells, width + _TERMS), float32), np.zeros(cells, np.int64)
     for cell in range(cells):
         for x in range(width):
             if across[cell, x]:
-                offsets[cell, counts[cell]] = x % tile_width * length + x // tile_width
+                offsets[cell, counts[cell]] = places[x]
                 weights[cell, counts[cell]] = across[cell, x]
                 counts[cell] += 1
     return offsets, weights, counts
 
 
 @kernel
-def _to_bins(angles: Floats, bins: int, bins_per_turn: int) -> None:
+def _turns_to_bins(angles: Floats, bins: int, signed: bool) -> None:
+    per_turn = float32(bins if signed else 2 * bins)
     for i in range(len(angles)):
-        position = angles[i] * float32(bins_per_turn)
+        position = angles[i] * per_turn
         angles[i] = position - float32(bins) if position >= float32(bins) else position
 
 
@@ -133,15 +102,14 @@ def _to_bins(angles: Floats, bins: int, bins_per_turn: int) -> None:
 def _vote(strengths: Floats, positions: Floats, index: int, bins: int, votes: Floats) -> None:
     centre = float32(index + 0.5)
     for i in range(len(strengths)):
-        apart = abs(positions[i] - centre)
-        other = float32(bins) - apart
-        apart = apart if apart < other else other
-        vote = strengths[i] - strengths[i] * apart
+        one_way = abs(positions[i] - centre)
+        other_way = float32(bins) - one_way
+        vote = strengths[i] - strengths[i] * (one_way if one_way < other_way else other_way)
         votes[i] = vote if vote > 0 else float32(0)
 
 
 @kernel
-def _add_across(votes: Floats, offsets, weights: Floats, count: int, line: Floats) -> None:
+def _sum_across(votes: Floats, offsets: Indices, weights: Floats, count: int, line: Floats) -> None:
     for i in range(len(line)):
         line[i] = 0
     for k in range(0, count, _TERMS):
@@ -149,3 +117,21 @@ def _add_across(votes: Floats, offsets, weights: Floats, count: int, line: Float
         wa, wb, wc, wd = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
         for i in range(uint64(len(line))):
             line[i] += wa * votes[a + i] + wb * votes[b + i] + wc * votes[c + i] + wd * votes[d + i]
+
+
+@kernel
+def _add(share: float32, line: Floats, sums: Floats) -> None:
+    if share:
+        for i in range(len(line)):
+            sums[i] += share * line[i]
+
+
+@kernel
+def _trim(sums: Floats, top: int, span: int, out: Floats) -> None:
+    """Leave out the blocks that reach beyond the image."""
+    channels, rows, columns = out.shape
+    for channel in range(channels):
+        for row in range(rows):
+            start = uint64((top + row) * span)
+            for x in range(columns):
+                out[channel, row, x] = sums[channel, start + uint64(x)]

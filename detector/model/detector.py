@@ -16,6 +16,7 @@ from detector.core.settings import SMALLEST_PERSON, Config
 from detector.features import Picture
 from detector.media.images import MAX_PIXELS, ImageLike, read_image
 from detector.model.card import Card
+from detector.model.exchange import is_opencv_model, read_opencv_model
 from detector.model.file import read_model, write_model
 from detector.model.threads import thread_map
 from detector.search.cascade import search
@@ -38,12 +39,13 @@ class Detector:
 
     @classmethod
     def load(cls, source: PathLike = "default") -> "Detector":
-        """A bundled model by name, or a model file."""
+        """A bundled model by name, a model file, or a file of OpenCV's HOGDescriptor."""
         bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
         path = bundled.get(source, Path(source)) if isinstance(source, str) else Path(source)
         if not path.is_file():
             raise DetectorError(f"{source}: not a file, nor one of {', '.join(sorted(bundled))}")
-        return cls(*read_model(path), name=path.stem)
+        read = read_opencv_model if is_opencv_model(path) else read_model
+        return cls(*read(path), name=path.stem)
 
     def save(self, path: PathLike) -> None:
         write_model(path, self.card, self.stages)
