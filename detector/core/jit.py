@@ -23,12 +23,17 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, and keep the result on disk where any folder is writable."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def tight_kernel(function: Function) -> Function:
+    """A kernel that cannot allocate. It counts no references, so taking a row costs nothing."""
+    return kernel(function, _nrt=False)
 
 
 @cache

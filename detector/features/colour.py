@@ -6,7 +6,7 @@ Clothes come in any colour, but a sleeve matches its shirt and differs from the 
 from numpy import float32
 
 from detector.core.arrays import Floats
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 
 BORDER = 1
 """The ring of extra cells that the comparisons reach into."""
@@ -19,7 +19,7 @@ COLOUR_CHANNELS = 3 + 2 * len(_PAIRS)
 _BRIGHTNESS_STEP, _TINT_STEP = float32(16), float32(8)
 
 
-@kernel
+@tight_kernel
 def colour(brightness: Floats, tint: Floats, out: Floats, first: int) -> None:
     """Write to `out[:, first:]`, from one sample of brightness and tint per bordered cell."""
     count, _, rows, columns = out.shape

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Floats
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 
 # A least-squares fit of atan(t) / t in t² on [0, 1], in turns. It is off by under 0.02 degrees.
 _ATAN = tuple(float32(c / math.tau) for c in (0.9993165, -0.3222857, 0.1490303, -0.040862))
@@ -32,7 +32,7 @@ def gradients(patches: Floats) -> tuple[Floats, Floats]:
     return magnitudes, angles
 
 
-@kernel
+@tight_kernel
 def _gradients(patches: Floats, width: int, magnitudes: Floats, angles: Floats) -> None:
     # Rows run on into each other, which makes one long loop out of many short ones.
     inner = patches.shape[2] - 2 * width
@@ -51,7 +51,7 @@ def _gradients(patches: Floats, width: int, magnitudes: Floats, angles: Floats) 
                     magnitude[i], angle[i] = strength, turns
 
 
-@kernel
+@tight_kernel
 def _turns(dx: float32, dy: float32) -> float32:
     """atan2 in turns, without the library call that would stop the loop from vectorising."""
     across, down = abs(dx), abs(dy)

@@ -7,10 +7,10 @@ All pixels between the same four cell centres vote into one 64-bit word per bin,
 from functools import cache
 
 import numpy as np
-from numpy import float32, uint32, uint64
+from numpy import float32, uint64
 
 from detector.core.arrays import Array, Floats, Pixels
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 
 FULL_VOTE = 255
 _COUNTER = 0xFFFF
@@ -20,13 +20,15 @@ def histograms(bins: Pixels, votes: Pixels | None, count: int, cell: int) -> Flo
     """The mean vote per pixel for each of `count` bins, as (n, count, rows, columns).
 
     `bins` is (n, height, width), with a border of one pixel that is skipped. `votes` is
-    (n, 2, height, width): each pixel's votes for its bin and for the next, which wraps around.
+    (2, n, height, width): each pixel's votes for its bin and for the next, which wraps around.
     Without it, each pixel casts one vote for its bin.
     """
-    patches, height, width = bins.shape
-    out = np.empty((patches, count, (height - 2) // cell, (width - 2) // cell), float32)
+    patches, rows, columns = len(bins), (bins.shape[1] - 2) // cell, (bins.shape[2] - 2) // cell
+    out = np.empty((patches, count, rows, columns), float32)
     shares, total = _shares(cell)
-    _tally(bins, _NO_VOTES if votes is None else votes, shares, float32(1 / total), out)
+    words = np.zeros((count + 1) * (rows + 1) * (columns + 1), uint64)
+    votes = _NO_VOTES if votes is None else votes
+    _tally(bins, votes, shares, words, float32(1 / total), out)
     return out
 
 
@@ -47,44 +49,37 @@ def _shares(cell: int) -> tuple[Array, int]:
     return packed, int(shares.sum())
 
 
-@kernel
-def _tally(bins: Pixels, votes: Pixels, shares: Array, scale: float32, out: Floats) -> None:
-    patches, count, rows, columns = out.shape
-    cell, width, span = len(shares), bins.shape[2] - 2, columns + 1
-    plane = (rows + 1) * span
-    words = np.zeros((count + 1) * plane, uint64)
-    word_columns, row_shares = np.empty(width, uint32), np.empty((cell, width), uint64)
-    for x in range(width):
-        word_columns[x] = (x + cell // 2) // cell
-        for y in range(cell):
-            row_shares[y, x] = shares[y, (x + cell // 2) % cell]
-    slots = np.empty(width, uint32)
-    sums = np.empty(count * plane, float32)
-
+@tight_kernel
+def _tally(
+    bins: Pixels, votes: Pixels, shares: Array, words: Array, scale: float32, out: Floats
+) -> None:
+    patches, _, rows, columns = out.shape
+    cell, span = len(shares), columns + 1
+    plane = uint64((rows + 1) * span)
     for n in range(patches):
         for y in range(rows * cell):
-            own = words[(y + cell // 2) // cell * span :]
-            share, row = row_shares[(y + cell // 2) % cell], bins[n, y + 1, 1:]
-            for x in range(width):
-                slots[x] = uint32(row[x]) * uint32(plane) + word_columns[x]
-            if len(votes):
-                following, first, second = (
-                    own[plane:],
-                    votes[n, 0, y + 1, 1:],
-                    votes[n, 1, y + 1, 1:],
-                )
-                for x in range(width):
-                    slot, packed = slots[x], share[x]
-                    own[slot] += packed * first[x]
-                    following[slot] += packed * second[x]
-            else:
-                for x in range(width):
-                    own[slots[x]] += share[x]
-        _unpack(words, sums, scale, out[n])
+            word_row, down = divmod(y + cell // 2, cell)
+            # One pixel of each cell in turn, so that no add waits for the one before.
+            for phase in range(cell):
+                shifted = phase >= cell - cell // 2
+                share = shares[down, phase + cell // 2 - cell * shifted]
+                own, row = words[word_row * span + shifted :], bins[n, y + 1, phase + 1 :]
+                if len(votes):
+                    first, second = votes[0, n, y + 1, phase + 1 :], votes[1, n, y + 1, phase + 1 :]
+                    following = own[plane:]
+                    for column in range(uint64(columns)):
+                        x = column * uint64(cell)
+                        slot, lower, upper = row[x] * plane + column, first[x], second[x]
+                        own[slot] += share * lower
+                        following[slot] += share * upper
+                else:
+                    for column in range(uint64(columns)):
+                        own[row[column * uint64(cell)] * plane + column] += share
+        _unpack(words, scale, out[n])
 
 
-@kernel
-def _unpack(words: Array, sums: Floats, scale: float32, out: Floats) -> None:
+@tight_kernel
+def _unpack(words: Array, scale: float32, out: Floats) -> None:
     """Add each cell's four counters, and clear the words."""
     count, rows, columns = out.shape
     span = columns + 1
@@ -92,14 +87,13 @@ def _unpack(words: Array, sums: Floats, scale: float32, out: Floats) -> None:
     wrapped = words[count * plane :]
     for i in range(plane):
         words[i] += wrapped[i]
-    right, below, diagonal = words[1:], words[span:], words[span + 1 :]
-    for i in range(count * plane - span - 1):
-        total = (words[i] >> 48) + (right[i] >> 32 & _COUNTER) + (below[i] >> 16 & _COUNTER)
-        sums[i] = scale * float32(np.int32(total + (diagonal[i] & _COUNTER)))
-    for i in range(len(words)):
-        words[i] = 0
     for index in range(count):
         for y in range(rows):
-            start = uint64(index * plane + y * span)
+            upper = words[index * plane + y * span :]
+            lower, row = upper[span:], out[index, y]
             for x in range(columns):
-                out[index, y, x] = sums[start + uint64(x)]
+                total = (upper[x] >> 48) + (upper[x + 1] >> 32 & _COUNTER)
+                total += (lower[x] >> 16 & _COUNTER) + (lower[x + 1] & _COUNTER)
+                row[x] = scale * float32(np.int32(total))
+    for i in range(len(words)):
+        words[i] = 0

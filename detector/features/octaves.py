@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Array, Floats, Indices
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 
 UNIT = 16
 """Planes hold 16-bit integers in sixteenths of a grey level, so that averaging loses little."""
@@ -47,7 +47,8 @@ class Octaves:
         return self.values[start : start + self.planes * height * width].reshape(-1, height, width)
 
     def halve(self) -> None:
-        _halve(self.values, self.layout, self.planes)
+        for index in range(1, len(self.layout)):
+            _halve(self.octave(index - 1), self.octave(index))
 
     def sample(self, regions: Floats, height: int, width: int, border: int = 0) -> Floats:
         """Resample boxes to (n, planes, height, width) grey levels, plus a border of samples.
@@ -56,53 +57,58 @@ class Octaves:
         """
         shape = (len(regions), self.planes, height + 2 * border, width + 2 * border)
         patches = np.empty(shape, float32)
-        _sample(self.values, self.layout, self.pitch, regions, border, patches)
+        columns = np.empty(shape[3], np.uint32), np.empty(shape[3], float32)
+        blend = np.zeros(self.layout[0, 2] + 1, float32)
+        _sample(self.values, self.layout, self.pitch, regions, border, *columns, blend, patches)
         return patches
 
 
-@kernel
-def _halve(values: Array, layout: Indices, planes: int) -> None:
-    for octave in range(1, len(layout)):
-        source, source_height, source_width = layout[octave - 1]
-        target, height, width = layout[octave]
-        for plane in range(planes):
-            for y in range(height):
-                upper = values[source + (plane * source_height + 2 * y) * source_width :]
-                lower = upper[source_width:]
-                row = values[target + (plane * height + y) * width :]
-                for x in range(width):
-                    total = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]
-                    # Rounding towards zero treats a plane and its negative alike.
-                    row[x] = np.int32(float32(np.int32(total)) * float32(0.25))
+@tight_kernel
+def _halve(source: Array, target: Array) -> None:
+    planes, height, width = target.shape
+    for plane in range(planes):
+        for y in range(height):
+            upper, lower, row = source[plane, 2 * y], source[plane, 2 * y + 1], target[plane, y]
+            for x in range(width):
+                total = np.int16(upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1])
+                # Rounding towards zero treats a plane and its negative alike.
+                row[x] = np.int16(total + (3 if total < 0 else 0)) >> 2
 
 
-@kernel
+@tight_kernel
 def _sample(
-    values: Array, layout: Indices, pitch: int, regions: Floats, border: int, patches: Floats
+    values: Array,
+    layout: Indices,
+    pitch: int,
+    regions: Floats,
+    border: int,
+    lefts: Indices,
+    shares: Floats,
+    blend: Floats,
+    patches: Floats,
 ) -> None:
+    """Bilinear: blend two rows of the source, then pick from the blend."""
     count, planes, height, width = patches.shape
-    lefts = np.empty(width, np.uint32)
-    shares = np.empty(width, float32)
-    blend = np.zeros(layout[0, 2] + 1, float32)
     for n in range(count):
         step_x = (regions[n, 2] - regions[n, 0]) / (width - 2 * border) / pitch
         step_y = (regions[n, 3] - regions[n, 1]) / (height - 2 * border) / pitch
         # The smallest octave that needs no enlarging; the nudge keeps rounding from deciding.
         octave = min(max(int(math.log2(step_y) + 1e-6), 0), len(layout) - 1)
-        start, source_height, source_width = layout[octave]
+        start, source_height, source_width = layout[octave, 0], layout[octave, 1], layout[octave, 2]
         shrink = 1 / (1 << octave)
+        x0 = (regions[n, 0] / pitch + (0.5 - border) * step_x) * shrink
+        y0 = (regions[n, 1] / pitch + (0.5 - border) * step_y) * shrink
 
         for x in range(width):
-            at = _snap((regions[n, 0] / pitch + (x - border + 0.5) * step_x) * shrink, source_width)
-            lefts[x] = np.int32(at)
-            shares[x] = at - np.int32(at)
+            at = _snap(x0 + x * step_x * shrink, source_width)
+            lefts[x], shares[x] = np.int32(at), at - np.int32(at)
         first = np.int64(min(lefts[0], lefts[width - 1]))
-        stop = min(np.int64(max(lefts[0], lefts[width - 1])) + 2, source_width)
+        # Whole vectors are quicker than a ragged end.
+        needed = np.int64(max(lefts[0], lefts[width - 1])) + 2 - first
+        span, rights = blend[first : min(first + (needed + 15) // 16 * 16, source_width)], blend[1:]
 
         for y in range(height):
-            at = _snap(
-                (regions[n, 1] / pitch + (y - border + 0.5) * step_y) * shrink, source_height
-            )
+            at = _snap(y0 + y * step_y * shrink, source_height)
             top = int(at)
             below = source_width if top < source_height - 1 else 0
             lower_share = float32((at - top) / UNIT)
@@ -110,16 +116,15 @@ def _sample(
             for plane in range(planes):
                 upper = values[start + (plane * source_height + top) * source_width + first :]
                 lower = upper[below:]
-                span = blend[first:stop]
                 for x in range(len(span)):
                     span[x] = upper_share * float32(upper[x]) + lower_share * float32(lower[x])
                 row = patches[n, plane, y]
                 for x in range(width):
-                    left = blend[lefts[x]]
-                    row[x] = left + shares[x] * (blend[lefts[x] + np.uint32(1)] - left)
+                    left = lefts[x]
+                    row[x] = blend[left] + shares[x] * (rights[left] - blend[left])
 
 
-@kernel
+@tight_kernel
 def _snap(coordinate: float, size: int) -> float:
     """A coordinate as a fractional index that lies within the image."""
     index = min(max(coordinate - 0.5, 0.0), size - 1.0)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from detector.core.arrays import Array, Pixels
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 from detector.features.octaves import UNIT, Octaves
 
 Form = Callable[[Pixels], Octaves]
@@ -47,31 +47,27 @@ def tint(pixels: Pixels) -> Octaves:
     if pixels.ndim == 2 or min(height, width) == 0:
         return Octaves(np.zeros(2, np.int16), np.array([[0, 1, 1]]), planes=2, pitch=2)
     octaves = Octaves.empty(2, height, width, pitch=2)
-    _tint(pixels.reshape(len(pixels), -1), octaves.octave(0))
+    _tint(pixels.reshape(len(pixels), -1), np.empty(6 * width, np.int16), octaves.octave(0))
     octaves.halve()
     return octaves
 
 
-@kernel
+@tight_kernel
 def _brightness(values: Pixels, plane: Array) -> None:
     for i in range(len(plane)):
         red, green, blue = values[3 * i], values[3 * i + 1], values[3 * i + 2]
         plane[i] = (np.int16(red) + 2 * np.int16(green) + np.int16(blue)) * (UNIT // 4)
 
 
-@kernel
-def _tint(rows: Pixels, planes: Array) -> None:
+@tight_kernel
+def _tint(rows: Pixels, sums: Array, planes: Array) -> None:
     _, height, width = planes.shape
-    sums = np.empty(6 * width, np.int16)
-    red_blue, purple_green = np.empty(2 * width, np.int16), np.empty(2 * width, np.int16)
     for y in range(height):
-        upper, lower = rows[2 * y], rows[2 * y + 1]
+        upper, lower, warm, purple = rows[2 * y], rows[2 * y + 1], planes[0, y], planes[1, y]
         for x in range(6 * width):
             sums[x] = np.int16(upper[x]) + np.int16(lower[x])
-        for x in range(2 * width):
-            red_blue[x] = sums[3 * x] - sums[3 * x + 2]
-            purple_green[x] = sums[3 * x] + sums[3 * x + 2] - 2 * sums[3 * x + 1]
-        first, second = planes[0, y], planes[1, y]
         for x in range(width):
-            first[x] = (red_blue[2 * x] + red_blue[2 * x + 1]) * (UNIT // 4)
-            second[x] = (purple_green[2 * x] + purple_green[2 * x + 1]) * (UNIT // 8)
+            red, blue = sums[6 * x] + sums[6 * x + 3], sums[6 * x + 2] + sums[6 * x + 5]
+            green = sums[6 * x + 1] + sums[6 * x + 4]
+            warm[x] = (red - blue) * (UNIT // 4)
+            purple[x] = (red + blue - 2 * green) * (UNIT // 8)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Floats, Pixels
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 from detector.features.histograms import histograms
 
 TEXTURE_CHANNELS = {"none": 0, "coarse": 10, "fine": 59}
@@ -28,7 +28,7 @@ def texture(patches: Floats, cell: int, channels: int, out: Floats, first: int) 
     np.sqrt(shares, out=out[:, first : first + channels])
 
 
-@kernel
+@tight_kernel
 def _classify(patches: Floats, width: int, fine: bool, kinds: Pixels) -> None:
     for n in range(len(patches)):
         above, level, below = patches[n], patches[n, width:], patches[n, 2 * width :]
@@ -58,7 +58,7 @@ def _classify(patches: Floats, width: int, fine: bool, kinds: Pixels) -> None:
             out[i] = np.uint8(58 if fine else 9) if starts & before_start else kind
 
 
-@kernel
+@tight_kernel
 def _ones(byte: np.uint8) -> np.uint8:
     pairs = np.uint8(byte - (byte >> 1 & 0x55))
     fours = np.uint8((pairs & 0x33) + (pairs >> 2 & 0x33))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Array, Floats, Indices
-from detector.core.jit import kernel
+from detector.core.jit import kernel, tight_kernel
 
 _TERMS = 8
 """Shifted copies added in one pass."""
@@ -60,7 +60,7 @@ def peaks(scores: Floats, floor: float) -> Indices:
     return found[:count]
 
 
-@kernel
+@tight_kernel
 def cut_out(grid: Floats, corners: Indices, out: Floats) -> None:
     """Copy the window at each top left (row, column) into (n, channels, rows, columns)."""
     count, channels, rows, columns = out.shape
@@ -105,7 +105,7 @@ def _slide(grid: Floats, weights: Floats, bias: float32, margin: int) -> Floats:
     return scores
 
 
-@kernel
+@tight_kernel
 def _add_shifted(
     values: Floats, offsets: Indices, weights: Floats, sums: Floats, count: int
 ) -> None:
@@ -128,7 +128,7 @@ def _add_shifted(
                     out[i] += weight * shifted[i]
 
 
-@kernel
+@tight_kernel
 def _eight(values: Array, k: int) -> tuple[Any, ...]:
     v = values[k:]
     return v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]

@@ -7,7 +7,7 @@ import numpy as np
 
 from detector.core.arrays import Floats, Indices, Mask
 from detector.core.boxes import PERSON_ASPECT, centres, heights, widths
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 from detector.core.settings import StageSettings
 from detector.features import Picture
 from detector.search.pyramid import Tile
@@ -104,7 +104,7 @@ def moves_between(windows: Floats, people: Floats) -> Floats:
     return np.column_stack([shift, np.log(growth), np.log(widening)])
 
 
-@kernel
+@tight_kernel
 def _judge(
     features: Floats,
     windows: Floats,
@@ -133,6 +133,6 @@ def _judge(
         boxes[n, 2], boxes[n, 3] = x + half_width, y + half_height
 
 
-@kernel
+@tight_kernel
 def _bounded(move: float) -> float:
     return min(max(move, -_LONGEST_MOVE), _LONGEST_MOVE)

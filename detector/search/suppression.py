@@ -3,7 +3,7 @@
 import numpy as np
 
 from detector.core.arrays import Floats, Indices, Mask
-from detector.core.jit import kernel
+from detector.core.jit import tight_kernel
 
 
 def suppress(boxes: Floats, scores: Floats, max_iou: float, max_cover: float = 1.0) -> Indices:
@@ -18,12 +18,12 @@ def suppress(boxes: Floats, scores: Floats, max_iou: float, max_cover: float = 1
     line = centres[across]
     starts, stops = line.searchsorted(centres - widths), line.searchsorted(centres + widths)
     order = (-scores).argsort(kind="stable")
-    kept = np.zeros(len(boxes), np.bool_)
-    _keep(boxes, order, across, starts, stops, float(max_iou), float(max_cover), kept)
+    kept, beaten = np.zeros((2, len(boxes)), np.bool_)
+    _keep(boxes, order, across, starts, stops, float(max_iou), float(max_cover), kept, beaten)
     return order[kept[order]]
 
 
-@kernel
+@tight_kernel
 def _keep(
     boxes: Floats,
     order: Indices,
@@ -33,8 +33,8 @@ def _keep(
     max_iou: float,
     max_cover: float,
     kept: Mask,
+    beaten: Mask,
 ) -> None:
-    beaten = np.zeros(len(boxes), np.bool_)
     for row in order:
         near = across[starts[row] : stops[row]]
         for other in near:
@@ -46,7 +46,7 @@ def _keep(
                 beaten[other] |= _clash(boxes, row, other, max_iou, max_cover)
 
 
-@kernel
+@tight_kernel
 def _clash(boxes: Floats, i: int, j: int, max_iou: float, max_cover: float) -> bool:
     width = min(boxes[i, 2], boxes[j, 2]) - max(boxes[i, 0], boxes[j, 0])
     height = min(boxes[i, 3], boxes[j, 3]) - max(boxes[i, 1], boxes[j, 1])
