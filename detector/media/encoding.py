@@ -18,7 +18,12 @@ from detector.media.decoding import open_container
 from detector.media.sound import Soundtrack
 
 _TICK = Fraction(1, 90_000)
-_X264 = {"preset": "veryfast", "crf": "23", "bf": "0"}
+# The quickest preset, plus the few cheap tools that halve the file.
+_X264 = {
+    "preset": "ultrafast",
+    "crf": "22",
+    "x264-params": "deblock=0,0:cabac=1:mbtree=1:rc-lookahead=5:aq-mode=1",
+}
 _BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts with
 
 

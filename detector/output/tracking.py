@@ -14,9 +14,8 @@ from detector.core.detections import Detections
 _FAINT_MARGIN = 0.3
 """How far below the threshold a box may score and still continue a track."""
 _CONFIRM_SECONDS = 0.12
-_MEMORY_SECONDS = 1.0
+_MEMORY_SECONDS = 2.0
 _TRAIL_SECONDS = 2.0
-_MIN_OVERLAP = 0.2
 
 
 class Calibrated(Protocol):
@@ -47,7 +46,6 @@ class Tracker:
             track_activation_threshold=confident,
             high_conf_det_threshold=confident,
             minimum_consecutive_frames=max(2, round(_CONFIRM_SECONDS * rate)),
-            minimum_iou_threshold=_MIN_OVERLAP,
         )
         self._steps: deque[tuple[float, Detections]] = deque()
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -97,7 +98,9 @@ def search_pictures(
 
 def save_picture(path: Path, image: Pixels) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_image(path, image)
+    # After Ctrl-C, Python waits for this thread but not for joblib's, which would leave a draft.
+    with ThreadPoolExecutor(1) as writer:
+        writer.submit(write_image, path, image).result()
 
 
 def _look(search: Search, threads: int | None, picture: Picture) -> Shot | DetectorError:

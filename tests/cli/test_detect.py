@@ -147,6 +147,20 @@ def test_stopping_leaves_a_playable_video_and_valid_results(long_video, stop):
     assert 20 <= frames == int(probe("out.mp4")["video"]["nb_read_frames"]) < 3000
 
 
+def test_stopping_a_batch_leaves_only_whole_pictures():
+    write_image("0.png", np.random.default_rng(0).integers(0, 256, (900, 1200, 3), np.uint8))
+    for number in range(1, 200):
+        Path(f"{number}.png").hardlink_to("0.png")
+    command = [*COMMAND, ".", "-o", "out", "--min-height", "800"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        process.stdout.read()
+    assert process.returncode == 130
+    assert len({path.read_bytes() for path in Path("out").iterdir()}) == 1
+    assert not list(Path("out").glob(".*"))
+
+
 def test_help_loads_nothing_heavy():
     script = "import sys, detector.cli; detector.cli.main(['detect', '-h']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True).split()
