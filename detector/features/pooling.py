@@ -11,12 +11,12 @@ import numpy as np
 from numpy import float32, uint64
 
 from detector.core.arrays import Floats, Indices
-from detector.core.jit import kernel
+from detector.core.jit import kernel, tight_kernel
 
-_BAND = 256
-"""Tiles worked on at once, so that they stay in the CPU's first cache."""
-_LANES = 64
-"""Loops run on to a multiple of this, since a remainder would be done one value at a time."""
+_BAND = 512
+"""About how many tiles are worked on at once, so that they stay in the CPU's cache."""
+_LINE = 16
+"""Values in a cache line. Buffers are whole lines, so that no vector straddles two."""
 _TERMS = 4
 """Pixels added in one pass."""
 
@@ -37,23 +37,22 @@ def pool(
     """
     channels, rows, columns = out.shape
     bins = channels // (len(across) * len(down))
-    (tile_width, tile_height), block_height = stride, down.shape[1]
+    tile_width, tile_height = stride
     # The last blocks reach into more tiles.
-    span, extra = columns + (across.shape[1] - 1) // tile_width, (block_height - 1) // tile_height
-    band = min(max(_BAND // span, 1), rows + extra)
-    length = -(-band * span // _LANES) * _LANES
+    span, extra = columns + (across.shape[1] - 1) // tile_width, (down.shape[1] - 1) // tile_height
+    band = _parts(rows + extra, _parts((rows + extra) * span, _BAND))
+    length = _parts(band * span, _LINE) * _LINE
 
     places = np.empty((columns - 1) * tile_width + across.shape[1], np.uint32)
     for x in range(len(places)):
         places[x] = x % tile_width * length + x // tile_width
-    offsets, weights, counts = _terms(across, places)
-    strengths = np.zeros(tile_width * length, float32)
-    positions = np.zeros(len(strengths), float32)
-    votes, line = np.zeros(len(strengths) + span, float32), np.empty(length, float32)
-    sums = np.zeros((channels, (rows + 2 * extra) * span + length), float32)
+    terms = _terms(across, places)
+    strengths, positions = _zeros(tile_width * length), _zeros(tile_width * length)
+    votes, line = _zeros(tile_width * length + span), _zeros(length)
+    sums = np.zeros((len(across), bins, len(down), (rows + 2 * extra) * span + length), float32)
 
     for first in range(0, rows + extra, band):
-        for phase in range(min(tile_height, block_height)):
+        for phase in range(min(tile_height, down.shape[1])):
             for row in range(band):
                 y = min(1 + (first + row) * tile_height + phase, len(angles) - 1)
                 start = uint64(row * span)
@@ -61,18 +60,26 @@ def pool(
                     strengths[start + places[x]] = magnitudes[y, x + 1]
                     positions[start + places[x]] = angles[y, x + 1]
             _turns_to_bins(positions, bins, signed)
+            shares, origin = down[:, phase::tile_height], (first + extra) * span
             for index in range(bins):
                 _vote(strengths, positions, index, bins, votes)
-                for cell_x in range(len(across)):
-                    _sum_across(votes, offsets[cell_x], weights[cell_x], counts[cell_x], line)
-                    for i in range(uint64(band * span), uint64(length)):
-                        line[i] = 0
-                    for cell_y in range(len(down)):
-                        channel = (cell_x * len(down) + cell_y) * bins + index
-                        for y in range(phase, block_height, tile_height):
-                            start = (first + extra - y // tile_height) * span
-                            _add(down[cell_y, y], line, sums[channel, start:])
+                for cell in range(len(across)):
+                    _sum_across(votes, terms, cell, band * span, line)
+                    _add_down(line, shares, origin, span, sums[cell, index])
     _trim(sums, extra, span, out)
+
+
+@tight_kernel
+def _parts(total: int, size: int) -> int:
+    return -(-total // size)
+
+
+@kernel
+def _zeros(count: int) -> Floats:
+    """Starting on a cache line."""
+    values = np.zeros(count + _LINE, float32)
+    start = -np.int64(values.ctypes.data // values.itemsize) % _LINE
+    return values[start : start + count]
 
 
 @kernel
@@ -90,7 +97,7 @@ def _terms(across: Floats, places: Indices) -> tuple[Indices, Floats, Indices]:
     return offsets, weights, counts
 
 
-@kernel
+@tight_kernel
 def _turns_to_bins(angles: Floats, bins: int, signed: bool) -> None:
     per_turn = float32(bins if signed else 2 * bins)
     for i in range(len(angles)):
@@ -98,7 +105,7 @@ def _turns_to_bins(angles: Floats, bins: int, signed: bool) -> None:
         angles[i] = position - float32(bins) if position >= float32(bins) else position
 
 
-@kernel
+@tight_kernel
 def _vote(strengths: Floats, positions: Floats, index: int, bins: int, votes: Floats) -> None:
     centre = float32(index + 0.5)
     for i in range(len(strengths)):
@@ -108,8 +115,12 @@ def _vote(strengths: Floats, positions: Floats, index: int, bins: int, votes: Fl
         votes[i] = vote if vote > 0 else float32(0)
 
 
-@kernel
-def _sum_across(votes: Floats, offsets: Indices, weights: Floats, count: int, line: Floats) -> None:
+@tight_kernel
+def _sum_across(
+    votes: Floats, terms: tuple[Indices, Floats, Indices], cell: int, tiles: int, line: Floats
+) -> None:
+    """What one row of pixels gives to one column of cells, for the block at each tile."""
+    offsets, weights, count = terms[0][cell], terms[1][cell], terms[2][cell]
     for i in range(len(line)):
         line[i] = 0
     for k in range(0, count, _TERMS):
@@ -117,21 +128,29 @@ def _sum_across(votes: Floats, offsets: Indices, weights: Floats, count: int, li
         wa, wb, wc, wd = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
         for i in range(uint64(len(line))):
             line[i] += wa * votes[a + i] + wb * votes[b + i] + wc * votes[c + i] + wd * votes[d + i]
+    for i in range(uint64(tiles), uint64(len(line))):
+        line[i] = 0
 
 
-@kernel
-def _add(share: float32, line: Floats, sums: Floats) -> None:
-    if share:
-        for i in range(len(line)):
-            sums[i] += share * line[i]
+@tight_kernel
+def _add_down(line: Floats, shares: Floats, origin: int, span: int, sums: Floats) -> None:
+    """Give the line to each row of cells, of its own tiles' blocks and of those that start above."""
+    for cell in range(len(shares)):
+        for above in range(shares.shape[1]):
+            share, total = shares[cell, above], sums[cell, origin - above * span :]
+            if share:
+                for i in range(len(line)):
+                    total[i] += share * line[i]
 
 
-@kernel
+@tight_kernel
 def _trim(sums: Floats, top: int, span: int, out: Floats) -> None:
-    """Leave out the blocks that reach beyond the image."""
-    channels, rows, columns = out.shape
-    for channel in range(channels):
-        for row in range(rows):
-            start = uint64((top + row) * span)
-            for x in range(columns):
-                out[channel, row, x] = sums[channel, start + uint64(x)]
+    """Put the channels in order, and leave out the blocks that reach beyond the image."""
+    _, bins, cell_rows, _ = sums.shape
+    for channel in range(len(out)):
+        cell, index = divmod(channel, bins)
+        blocks = sums[cell // cell_rows, index, cell % cell_rows]
+        for row in range(out.shape[1]):
+            source, target = blocks[(top + row) * span :], out[channel, row]
+            for x in range(len(target)):
+                target[x] = source[x]
