@@ -134,7 +134,7 @@ def _sum_across(
 
 @tight_kernel
 def _add_down(line: Floats, shares: Floats, origin: int, span: int, sums: Floats) -> None:
-    """Give the line to each row of cells, of its own tiles' blocks and of those that start above."""
+    """Give the line to each row of cells, in the blocks that start at its tiles or above."""
     for cell in range(len(shares)):
         for above in range(shares.shape[1]):
             share, total = shares[cell, above], sums[cell, origin - above * span :]

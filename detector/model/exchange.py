@@ -30,7 +30,7 @@ def to_opencv(card: Card, stages: Sequence[Stage]) -> Hog:
     }
     if reasons := [reason for reason, applies in obstacles.items() if applies]:
         raise DetectorError(
-            f"OpenCV cannot run this model: {', and '.join(reasons)}. "
+            f"OpenCV cannot run this model: {'; '.join(reasons)}. "
             "Export classic, or a model trained with --config classic"
         )
     assert isinstance(features, BlockSettings)

@@ -35,10 +35,10 @@ class Hog(Settings):
     derivAperture: int = 1
     """OpenCV keeps this and ignores it."""
     winSigma: float = -1.0
-    histogramNormType: int = Field(0, ge=0, le=0)
-    L2HysThreshold: float = Field(0.2, gt=0)
+    histogramNormType: int = Field(default=0, ge=0, le=0)
+    L2HysThreshold: float = Field(default=0.2, gt=0)
     gammaCorrection: bool = False
-    nlevels: int = Field(64, ge=1)
+    nlevels: int = Field(default=64, ge=1)
     signedGradient: bool = False
     SVMDetector: tuple[float, ...] = ()
     """Empty, or the weights in the descriptor's order, then optionally the bias."""
@@ -60,8 +60,8 @@ class Hog(Settings):
                 raise ValueError("blockSize must be a multiple of cellSize")
             if window < block or (window - block) % stride:
                 raise ValueError("winSize must be blockSize plus a multiple of blockStride")
-        if self.winSigma == 0:
-            raise ValueError("winSigma must be positive, or negative for the default")
+        if 0 <= self.winSigma < 1e-3:
+            raise ValueError("winSigma must be 0.001 or more, or negative for the default")
         if len(self.SVMDetector) not in (0, self.length, self.length + 1):
             raise ValueError(
                 f"the SVM detector has {len(self.SVMDetector)} values, and this window needs "
@@ -126,7 +126,7 @@ def write_hog(path: PathLike, hog: Hog, name: str = "") -> None:
     storage = cv2.FileStorage(suffix, cv2.FILE_STORAGE_WRITE | cv2.FILE_STORAGE_MEMORY)
     storage.startWriteStruct(name, cv2.FILE_NODE_MAP, "opencv-object-detector-hog")
     for key, value in (hog.model_dump() | {"winSigma": hog.blocks.sigma}).items():
-        if key in _SEQUENCES and value:
+        if isinstance(value, tuple) and value:
             storage.startWriteStruct(key, cv2.FILE_NODE_SEQ | cv2.FILE_NODE_FLOW)
             for number in value:
                 storage.write("", number)
@@ -159,6 +159,8 @@ def _parse_yaml(text: str) -> dict[str, Any]:
 
     try:
         objects = yaml.load(text.removeprefix("%YAML:1.0"), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        raise DetectorError("not XML, YAML or JSON, or is damaged") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" near line {mark.line + 1}" if mark else ""
+        raise DetectorError(f"not XML, YAML or JSON, or is damaged{place}") from None
     return objects if isinstance(objects, dict) else {}

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
@@ -66,7 +67,7 @@ class HOGDescriptor:
     getDefaultPeopleDetector = staticmethod(HOGDescriptor_getDefaultPeopleDetector)
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
-        if len(arguments) + len(named) == 1 and named.keys() <= {"filename"}:
+        if "filename" in named or (arguments and isinstance(arguments[0], str | os.PathLike)):
             self.load(*arguments, **named)
             return
         values = dict(zip(_ARGUMENTS, arguments, strict=False))

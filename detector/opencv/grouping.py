@@ -3,24 +3,31 @@
 import numpy as np
 
 from detector.core.arrays import Floats, Indices, Mask
-from detector.core.jit import kernel
+from detector.core.jit import kernel, tight_kernel
 
 _NEAR = 0.2
 """Edges are near if they are within this part of a rectangle's size."""
 _WEAK = 3
 """A group of fewer windows gives way to any group around it."""
+_STRIP, _STRIP_KEYS = 16, 2**32
+"""To find neighbours, windows are sorted into strips this tall, and from left to right in each."""
 
 
 def group(rectangles: Indices, scores: Floats, threshold: float) -> tuple[Indices, Floats]:
     """The mean rectangle and best score of each chain of more than `threshold` near windows."""
-    order = rectangles[:, 0].argsort(kind="stable")
-    firsts = _chain(_edges(rectangles), order)
-    _, labels, counts = np.unique(firsts, return_inverse=True, return_counts=True)
+    keys = rectangles[:, 1] // _STRIP * _STRIP_KEYS + rectangles[:, 0]
+    order = keys.argsort()
+    firsts = np.empty_like(order)
+    firsts[order] = _chain(_edges(rectangles[order]), keys[order])
+    _, seen, labels, counts = np.unique(
+        firsts, return_index=True, return_inverse=True, return_counts=True
+    )
     sums, best = np.zeros((len(counts), 4)), np.full(len(counts), -np.inf)
     np.add.at(sums, labels, rectangles)
     np.maximum.at(best, labels, scores)
-    large = counts > threshold
-    means = np.rint(sums * (1 / counts[:, None])).astype(np.int64)[large]
+    in_turn = seen.argsort()
+    large = in_turn[counts[in_turn] > threshold]
+    means = np.rint(sums / counts[:, None]).astype(np.int64)[large]
     kept = ~_swallowed(_edges(means), counts[large])
     return means[kept], best[large][kept]
 
@@ -38,26 +45,34 @@ def _edges(rectangles: Indices) -> Indices:
 
 
 @kernel
-def _chain(edges: Indices, left_to_right: Indices) -> Indices:
+def _chain(edges: Indices, keys: Indices) -> Indices:
     """For each rectangle, the first one that it is linked to through near ones."""
     parents = np.arange(len(edges))
-    for place, i in enumerate(left_to_right):
+    for i in range(len(edges)):
         x0, y0, x1, y1 = edges[i, 0], edges[i, 1], edges[i, 2], edges[i, 3]
-        for j in left_to_right[place + 1 :]:
-            if edges[j, 0] - x0 > _NEAR * (x1 - x0 + y1 - y0) / 2:
-                break
-            size = min(x1 - x0, edges[j, 2] - edges[j, 0]) + min(y1 - y0, edges[j, 3] - edges[j, 1])
-            across = max(edges[j, 0] - x0, abs(edges[j, 2] - x1))
-            down = max(abs(edges[j, 1] - y0), abs(edges[j, 3] - y1))
-            if max(across, down) <= _NEAR * size / 2:
-                one, other = _root(parents, i), _root(parents, j)
-                parents[max(one, other)] = min(one, other)
+        reach, root = int(_NEAR * (x1 - x0 + y1 - y0) / 2), _root(parents, i)
+        for strip in range(y0 // _STRIP, (y0 + reach) // _STRIP + 1):
+            key = strip * _STRIP_KEYS + x0
+            start, stop = np.searchsorted(keys, key - reach), np.searchsorted(keys, key + reach + 1)
+            for j in range(max(start, i + 1), stop):
+                if parents[j] != root and _are_near(edges[i], edges[j]):
+                    other = _root(parents, j)
+                    parents[root] = parents[other] = parents[j] = root = min(root, other)
     for i in range(len(parents)):
         parents[i] = parents[parents[i]]
     return parents
 
 
-@kernel
+@tight_kernel
+def _are_near(one: Indices, other: Indices) -> bool:
+    size = apart = 0
+    for axis in range(2):
+        size += min(one[axis + 2] - one[axis], other[axis + 2] - other[axis])
+        apart = max(apart, abs(one[axis] - other[axis]), abs(one[axis + 2] - other[axis + 2]))
+    return apart <= _NEAR * size / 2
+
+
+@tight_kernel
 def _root(parents: Indices, i: int) -> int:
     while parents[i] != i:
         parents[i] = parents[parents[i]]
