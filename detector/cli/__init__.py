@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 
 from cyclopts import App, CycloptsError
 
@@ -51,8 +50,7 @@ def _app() -> App:
         result_action="return_value",
     )
     for order, name in enumerate(COMMANDS):
-        if find_spec(f"{__name__}.{name}"):
-            app.command(getattr(import_module(f"{__name__}.{name}"), name), sort_key=order)
+        app.command(getattr(import_module(f"{__name__}.{name}"), name), sort_key=order)
     return app
 
 

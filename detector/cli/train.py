@@ -31,15 +31,17 @@ def train(
         threads: How many cores to use, if not all.
         scheduler: The address of a Dask scheduler to mine on.
     """
-    from detector import Config, Detector, load_dataset, training
+    from detector import Config, Detector, DetectorError, load_dataset, training
     from detector.core.files import check_writable
     from detector.core.parallel import cluster
+    from detector.model.file import is_model_file
 
     start = Detector.load(init) if init else None
     settings = Config.load(config, start.config if start else None) if config else None
     dataset = load_dataset(*data, person_names=person_names)
-    images = [sample.path for sample in dataset.samples]
-    check_writable(output, [*data, *filter(None, [init, config]), *images])
+    check_writable(output, filter(None, [init, config]))
+    if output.exists() and output.stat().st_size and not is_model_file(output):
+        raise DetectorError(f"{output}: exists and is not a model, so it is not overwritten")
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     with cluster(scheduler):

@@ -25,10 +25,14 @@ class Settings(BaseModel):
     @classmethod
     def _suggest_names(cls, values: Any) -> Any:
         for name in values if isinstance(values, dict) else ():
-            if name not in cls.model_fields:
-                known = {field.lower(): field for field in cls.model_fields}
-                [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
-                raise ValueError(f"unknown setting {name!r}; the nearest is {known[nearest]!r}")
+            if name in cls.model_fields:
+                continue
+            for table, field in cls.model_fields.items():
+                if name in getattr(field.annotation, "model_fields", ()):
+                    raise ValueError(f"{name!r} belongs under [{table}]")
+            known = {field.lower(): field for field in cls.model_fields}
+            [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
+            raise ValueError(f"unknown setting {name!r}; the nearest is {known[nearest]!r}")
         return values
 
 
@@ -133,9 +137,13 @@ class TrainingSettings(Settings):
     grey: float = Field(0.2, ge=0, le=1)
     """The share of images that are made grey."""
     distant: float = Field(0.4, ge=0, le=1)
-    """The share of images whose people are also shown small and blurred."""
-    max_positives: int = Field(10_000, ge=10)
-    max_negatives: int = Field(12_000, ge=10)
+    """The share of images whose people, when shown again, are small and blurred."""
+    tilt: float = Field(6, ge=0, le=45)
+    """The most, in degrees, that people are turned when shown again."""
+    upside_down: bool = True
+    """Also mine images of people turned upside down."""
+    max_positives: int = Field(12_000, ge=10)
+    max_negatives: int = Field(14_000, ge=10)
 
 
 class Config(Settings):

@@ -60,7 +60,7 @@ def _read_mot(path: Path) -> Results:
     frames: dict[float, list[Row]] = defaultdict(list)
     for place, line in lines(path):
         try:
-            if values := mot._values(line):
+            if values := mot.row_values(line):
                 frame, row = _mot_row(values)
                 frames[frame].append(row)
         except (ValueError, csv.Error) as error:

@@ -41,14 +41,16 @@ def _gradients(patches: Floats, width: int, magnitudes: Floats, angles: Floats) 
             magnitudes[n, i] = angles[n, i] = magnitudes[n, -1 - i] = angles[n, -1 - i] = 0
         magnitude, angle = magnitudes[n, width:], angles[n, width:]
         for index in range(patches.shape[1]):
-            plane = patches[n, index]
+            plane, last = patches[n, index], index == patches.shape[1] - 1
             left, right, below = plane[width - 1 :], plane[width + 1 :], plane[2 * width :]
             for i in range(inner):
                 dx, dy = right[i] - left[i], below[i] - plane[i]
-                strength = math.sqrt(dx * dx + dy * dy)
-                turns = _turns(dx, dy)
-                if index == 0 or strength > magnitude[i]:
-                    magnitude[i], angle[i] = strength, turns
+                # Squares are compared, summed in a way that cannot be fused, so that planes tie
+                # exactly where they do in OpenCV.
+                energy, turns = max(dx * dx, dy * dy) + min(dx * dx, dy * dy), _turns(dx, dy)
+                if index and energy <= magnitude[i]:
+                    energy, turns = magnitude[i], angle[i]
+                magnitude[i], angle[i] = math.sqrt(energy) if last else energy, turns
 
 
 @tight_kernel

@@ -92,8 +92,10 @@ def _sample(
     for n in range(count):
         step_x = (regions[n, 2] - regions[n, 0]) / (width - 2 * border) / pitch
         step_y = (regions[n, 3] - regions[n, 1]) / (height - 2 * border) / pitch
-        # The smallest octave that needs no enlarging; the nudge keeps rounding from deciding.
-        octave = min(max(int(math.log2(step_y) + 1e-6), 0), len(layout) - 1)
+        # An octave two to four times as fine as the patch, so that interpolating hardly blurs:
+        # texture is otherwise as much a trace of the scale as of the image. The nudge keeps
+        # rounding from deciding.
+        octave = min(max(int(math.log2(step_y) + 1e-6) - 1, 0), len(layout) - 1)
         start, source_height, source_width = layout[octave, 0], layout[octave, 1], layout[octave, 2]
         shrink = 1 / (1 << octave)
         x0 = (regions[n, 0] / pitch + (0.5 - border) * step_x) * shrink

@@ -14,6 +14,10 @@ from detector.features.octaves import UNIT, Octaves
 
 Form = Callable[[Pixels], Octaves]
 
+# glibc keeps freed memory up to twice the largest block freed so far, if that was below 32 MiB.
+# Otherwise each image's buffers go back to the system, and faulting them in takes a third longer.
+np.empty(31 * 2**20, np.uint8)
+
 
 class Picture:
     def __init__(self, pixels: Pixels) -> None:

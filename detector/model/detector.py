@@ -29,6 +29,10 @@ _HEIGHT_TOLERANCE = 1.1
 """A box's height is an estimate, so it may pass the bounds of the search by this factor."""
 
 
+def bundled_models() -> dict[str, Path]:
+    return {path.stem: path for path in BUNDLED.glob("*.npz")}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Detector:
     """Immutable, picklable and safe to share between threads."""
@@ -40,7 +44,7 @@ class Detector:
     @classmethod
     def load(cls, source: PathLike = "default") -> "Detector":
         """A bundled model by name, a model file, or a file of OpenCV's HOGDescriptor."""
-        bundled = {path.stem: path for path in BUNDLED.glob("*.npz")}
+        bundled = bundled_models()
         path = bundled.get(source, Path(source)) if isinstance(source, str) else Path(source)
         if not path.is_file():
             raise DetectorError(f"{source}: not a file, nor one of {', '.join(sorted(bundled))}")

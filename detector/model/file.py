@@ -36,6 +36,13 @@ _DAMAGE = (
 )
 
 
+def is_model_file(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "card.npy" in archive.namelist()
+
+
 def write_model(path: PathLike, card: Card, stages: Sequence[Stage]) -> None:
     arrays: dict[str, Array] = {
         "version": np.array(FORMAT_VERSION),

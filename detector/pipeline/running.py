@@ -41,7 +41,6 @@ def run(
     if not found:
         return
     parts = plan(found, job)
-    _keep_freed_memory()
     with serial_opencv(), suppress(PreviewClosed), ExitStack() as stack:
         results = open_results(job.results) if job.results else None
         if results:
@@ -54,14 +53,6 @@ def run(
                 yield from runner.video(part) if is_video else runner.pictures(part)
             except DetectorError as error:
                 yield error
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from giving each frame's buffers back to the system, and faulting them in again.
-
-    It keeps up to twice the largest block freed so far, if that block was below 32 MiB.
-    """
-    np.empty(31 * 2**20, np.uint8)
 
 
 @dataclass(frozen=True)

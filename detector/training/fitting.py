@@ -14,6 +14,7 @@ from detector.svm.selection import choose_C
 from detector.training.pool import Pool
 
 _PERCEPTRON_PASSES = 50
+_UNSETTLED_C = 0.01
 
 
 class Fit(NamedTuple):
@@ -24,6 +25,13 @@ class Fit(NamedTuple):
     summary: str
 
 
+def settle_C(pool: Pool, settings: TrainingSettings) -> TrainingSettings:
+    """The settings with a number in place of C = "auto"."""
+    if settings.C != "auto" or settings.classifier != "svm":
+        return settings
+    return settings.model_copy(update={"C": choose_C(pool.features, pool.labels, pool.images)})
+
+
 def fit(pool: Pool, settings: TrainingSettings, prior: Floats, rank: int | None) -> Fit:
     """Fit a template of `prior`'s shape, (channels, rows, columns), and tell the pool.
 
@@ -31,12 +39,7 @@ def fit(pool: Pool, settings: TrainingSettings, prior: Floats, rank: int | None)
     """
     # BLAS rounds its sums differently for each number of threads.
     with threadpool_limits(1):
-        C = (
-            choose_C(pool.features, pool.labels, pool.images)
-            if settings.C == "auto"
-            else settings.C
-        )
-        result = _classify(pool.features, pool, settings, C, prior.ravel(), pool.multipliers)
+        result = _classify(pool.features, pool, settings, prior.ravel(), pool.multipliers)
         if rank is not None and rank < len(prior):
             # Keep the mixtures of channels that the template leans on most, and fit those anew.
             channels = len(prior)
@@ -45,19 +48,21 @@ def fit(pool: Pool, settings: TrainingSettings, prior: Floats, rank: int | None)
             )
             mixed = (basis @ pool.features.reshape(len(pool), channels, -1)).reshape(len(pool), -1)
             mixed_prior = (basis @ prior.reshape(channels, -1)).ravel()
-            result = _classify(mixed, pool, settings, C, mixed_prior, result.multipliers)
+            result = _classify(mixed, pool, settings, mixed_prior, result.multipliers)
             result = result._replace(weights=(basis.T @ result.weights.reshape(rank, -1)).ravel())
     pool.rank(result.margins, result.multipliers)
     return result
 
 
 def _classify(
-    X: Floats, pool: Pool, settings: TrainingSettings, C: float, prior: Floats, start: Floats
+    X: Floats, pool: Pool, settings: TrainingSettings, prior: Floats, start: Floats
 ) -> Fit:
     if settings.classifier == "perceptron":
         return _perceptron(X, pool, settings.seed)
-    extra = {"prior": prior} if prior.any() else {}
-    svm = LinearSVM(C).fit(X, pool.labels, initial_multipliers=start, **extra)
+    C = _UNSETTLED_C if settings.C == "auto" else settings.C
+    svm = LinearSVM(C).fit(
+        X, pool.labels, initial_multipliers=start, prior=prior if prior.any() else None
+    )
     summary = (
         f"C {C:g}, {len(svm.support_):,} support vectors, "
         f"objective {svm.objective_:.4g} (gap {svm.duality_gap_:.0e})"

@@ -20,7 +20,7 @@ from detector.model import Detector
 from detector.model.card import Card, Provenance
 from detector.search.stage import OUTPUTS, Stage
 from detector.training.checkpoint import Checkpoint
-from detector.training.fitting import fit
+from detector.training.fitting import fit, settle_C
 from detector.training.pool import Pool
 from detector.training.regression import BoxRegression
 from detector.training.sampling import Job, Sampler, usable_people
@@ -81,6 +81,8 @@ class _Run:
         if not new:
             raise DetectorError(f"{self.training.name}: has no background; add person-free images")
         for round_number in range(training.rounds + 1):
+            if round_number == min(1, training.rounds):  # once there are hard negatives to judge by
+                training = settle_C(pool, training)
             result = fit(pool, training, prior, settings.rank)
             weights[0], biases[0] = result.weights, result.bias
             stage = Stage(settings, not earlier, weights, biases)

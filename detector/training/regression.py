@@ -1,4 +1,4 @@
-"""The box regression: ridge regression from a window's features to the move that fits its person."""
+"""Ridge regression from a window's features to the move that fits its person."""
 
 import numpy as np
 from threadpoolctl import threadpool_limits

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from PIL import Image
 
 from detector.core.arrays import Floats, Pixels
-from detector.core.boxes import PERSON_ASPECT, around, centres, heights, with_aspect
+from detector.core.boxes import PERSON_ASPECT, around, heights
 from detector.core.settings import SMALLEST_PERSON, Config
 from detector.datasets.dataset import Sample
 from detector.features import Picture
@@ -19,17 +20,18 @@ from detector.media.images import read_image
 from detector.search.cascade import distinct, search
 from detector.search.stage import Stage, moves_between
 from detector.search.window import Window
+from detector.training.augmenting import another_view, jitter
 from detector.training.labels import is_negative, nearest_people
 
 Job = tuple[int, Sample]
 """An image and its number."""
+Range = tuple[float, float]
 
-MIRRORED_MOVE = np.array([-1, 1, 1, 1])
+_MIRRORED_MOVE = np.array([-1, 1, 1, 1])
 
 _COPIES = 2
 _POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
 _MOVE_JITTER = (0.08, 0.09, 0.22)
-_DISTANT_HEIGHTS = (50, 90)
 _EASY_PER_IMAGE, _HARD_PER_IMAGE = 4, 25
 _HARD_MARGIN = -1.02
 _EXTRA_DEPTH = 0.3
@@ -70,33 +72,32 @@ class Sampler:
         pixels, random = self._open(job)
         picture, people = Picture(pixels), usable_people(job[1])
         copies = np.tile(people, (_COPIES, 1))
-        proposed = self._proposals(picture, job[1])
+        proposed = self._proposals(picture, self._heights(job[1], random))
         targets, overlaps = nearest_people(proposed, people)
 
         framed = np.vstack(
-            [_jitter(copies, self._jitter, random), proposed[overlaps > _POSITIVE_IOU]]
+            [jitter(copies, self._jitter, random), proposed[overlaps > _POSITIVE_IOU]]
         )
         positives = [self._both_ways(picture, framed)]
-        if random.random() < self.config.training.distant:
-            small, distant = _from_afar(pixels, people, random)
-            positives.append(
-                self._both_ways(Picture(small), _jitter(distant, self._jitter, random))
-            )
+        small, seen = another_view(pixels, people, self.config.training, random)
+        positives.append(self._both_ways(Picture(small), jitter(seen, self._jitter, random)))
 
         near = overlaps > _MOVABLE_IOU
-        displaced = np.vstack([_jitter(copies, _MOVE_JITTER, random), proposed[near]])
+        displaced = np.vstack([jitter(copies, _MOVE_JITTER, random), proposed[near]])
         moves = moves_between(displaced, np.vstack([copies, targets[near]]))
         return Examples(
             np.vstack(positives),
             self._both_ways(picture, displaced),
-            np.vstack([moves, moves * MIRRORED_MOVE]),
+            np.vstack([moves, moves * _MIRRORED_MOVE]),
         )
 
     def easy_negatives(self, job: Job) -> Negatives:
         """A few to start from: random windows, or the earlier stages' worst mistakes."""
         pixels, random = self._open(job)
         picture, sample = Picture(pixels), job[1]
-        windows = np.vstack([self._proposals(picture, sample), _anywhere(picture, random)])
+        windows = np.vstack(
+            [self._proposals(picture, self._heights(sample, random)), _anywhere(picture, random)]
+        )
         windows = windows[is_negative(windows, sample)][:_EASY_PER_IMAGE]
         return Negatives(
             self.window.describe(picture, windows), windows, random.random(len(windows))
@@ -104,14 +105,24 @@ class Sampler:
 
     def hard_negatives(self, stage: Stage, job: Job) -> Negatives:
         """The negatives that `stage` scores highest, of those inside its margin."""
-        picture, sample = Picture(self._open(job)[0]), job[1]
+        pixels, random = self._open(job)
+        sample = job[1]
+        heights = self._heights(sample, random)
+        found = [self._mistakes(stage, Picture(pixels), sample, heights)]
+        if self.config.training.upside_down and len(sample.people):
+            # Upside down, a crowded street is full of hard negatives and holds no upright person.
+            flipped = Picture(pixels[::-1].copy())
+            found.append(self._mistakes(stage, flipped, Sample(sample.path), heights))
+        return Negatives(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _mistakes(
+        self, stage: Stage, picture: Picture, sample: Sample, heights: Range
+    ) -> Negatives:
         if self.earlier:
-            windows = self._proposals(picture, sample)
+            windows = self._proposals(picture, heights)
             found = stage.look(picture, windows[is_negative(windows, sample)])
         else:
-            found = search(
-                picture, [stage], self.config.search, self._heights(sample), [_HARD_MARGIN]
-            )
+            found = search(picture, [stage], self.config.search, heights, [_HARD_MARGIN])
             found = found.take(is_negative(found.windows, sample))
         found = found.take(found.scores >= _HARD_MARGIN)
         hardest = found.take(np.argsort(-found.scores, kind="stable")[:_HARD_PER_IMAGE])
@@ -126,52 +137,35 @@ class Sampler:
         half_step = 0.4 / self.window.person
         return half_step, half_step, 0.3 / self.config.search.levels_per_octave
 
-    def _open(self, job: Job) -> tuple[Pixels, np.random.Generator]:
+    def _open(self, job: Job) -> tuple[Pixels, Generator]:
         random = np.random.default_rng([self.config.training.seed, len(self.earlier), job[0]])
         pixels = read_image(job[1].path)
         if random.random() < self.config.training.grey:
             pixels = np.asarray(Image.fromarray(pixels).convert("L"))
         return pixels, random
 
-    def _heights(self, sample: Sample) -> tuple[float, float]:
-        lowest = self.config.search.min_height
+    def _heights(self, sample: Sample, random: Generator) -> Range:
+        # Resampling leaves traces of the scale. If levels were the same for all negatives, the
+        # classifier would learn that any other scale is a person.
+        search = self.config.search
+        lowest = search.min_height * 2 ** (random.uniform(-0.5, 0.5) / search.levels_per_octave)
         if not sample.exhaustive and len(sample.people):
             # Only parts of the labelled people can be used here, and tiny parts fool nobody.
             lowest = max(lowest, 0.4 * heights(sample.people).min())
         return lowest, math.inf
 
-    def _proposals(self, picture: Picture, sample: Sample) -> Floats:
+    def _proposals(self, picture: Picture, heights: Range) -> Floats:
         if not self.earlier:
             return np.empty((0, 4))
         floors = [self.earlier[0].settings.floor - _EXTRA_DEPTH] + [-math.inf] * len(self.earlier)
-        found = search(picture, self.earlier, self.config.search, self._heights(sample), floors)
+        found = search(picture, self.earlier, self.config.search, heights, floors)
         return distinct(found, self.config.search).boxes
 
     def _both_ways(self, picture: Picture, boxes: Floats) -> Floats:
         return np.vstack([self.window.describe(picture, boxes, flip) for flip in (False, True)])
 
 
-def _jitter(boxes: Floats, limits: tuple[float, ...], random: np.random.Generator) -> Floats:
-    """Move boxes by up to (right, down) of their height, and by a log of growth."""
-    moves, height = random.uniform(-1, 1, (len(boxes), 3)) * limits, heights(boxes)
-    grown = height * np.exp(moves[:, 2])
-    return with_aspect(around(centres(boxes) + moves[:, :2] * height[:, None], grown, grown))
-
-
-def _from_afar(
-    pixels: Pixels, people: Floats, random: np.random.Generator
-) -> tuple[Pixels, Floats]:
-    """The image and its people, shrunk until they are about as small as are searched for."""
-    image = Image.fromarray(pixels)
-    scale = min(1.0, random.uniform(*_DISTANT_HEIGHTS) / np.median(heights(people)))
-    small = image.resize(
-        (math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.BOX
-    )
-    people = people * ((small.width / image.width, small.height / image.height) * 2)
-    return np.asarray(small), people[heights(people) >= SMALLEST_PERSON]
-
-
-def _anywhere(picture: Picture, random: np.random.Generator) -> Floats:
+def _anywhere(picture: Picture, random: Generator) -> Floats:
     count = 4 * _EASY_PER_IMAGE
     tallest = max(picture.height, SMALLEST_PERSON)
     height = np.exp(random.uniform(np.log(SMALLEST_PERSON), np.log(tallest), count))

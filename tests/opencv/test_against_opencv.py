@@ -73,6 +73,10 @@ def test_compute_and_detect_at_any_stride_and_padding(original, photo, layout, s
     assert_same(*(hog.detect(grey, -99, stride, padding) for hog in (theirs, ours)))
 
 
+def test_colours_tie_where_they_do_in_opencv(original, photo):
+    np.testing.assert_allclose(HOGDescriptor().compute(photo), original().compute(photo), atol=1e-3)
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_chosen_locations(original, photo, layout):
     theirs, ours = both(original, layout)

@@ -41,14 +41,14 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
     place = None
     for place, line in lines(source):
         with reading.at(place):
-            if row := _values(line):
+            if row := row_values(line):
                 _add(row, place, frames, classes, reading)
     if place is None:
         raise ValueError("has no rows")
     yield from frames.values()
 
 
-def _values(line: str) -> list[float]:
+def row_values(line: str) -> list[float]:
     separator = next((each for each in ";\t," if each in line), " ")
     cells = next(csv.reader([line.rstrip(",;\t ")], delimiter=separator, skipinitialspace=True))
     return [cell_number(cell.strip(", "), separator) for cell in cells]

@@ -1,0 +1,45 @@
+import pytest
+
+from detector import Config, DetectorError
+
+
+def load(tmp_path, text, encoding="utf-8", **options):
+    (tmp_path / "my.toml").write_bytes(text.encode(encoding))
+    return Config.load(tmp_path / "my.toml", **options)
+
+
+def test_the_defaults_are_the_default_preset():
+    assert Config() == Config.load("default") == Config.load()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1"])
+def test_a_file_changes_only_what_it_names(tmp_path, encoding):
+    config = load(tmp_path, '# café\r\n[training]\r\nC = "auto"\r\n', encoding)
+    assert config.training.C == "auto"
+    assert config.updated(training={"C": Config().training.C}) == Config()
+
+
+def test_a_file_can_build_on_another_config(tmp_path):
+    fast = Config.load("fast")
+    config = load(tmp_path, "search.min_height = 80", base=fast)
+    assert (config.stages, config.search.min_height) == (fast.stages, 80)
+    assert config.search.levels_per_octave == fast.search.levels_per_octave
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[training]\nround = 2", "training: unknown setting 'round'; the nearest is 'rounds'"),
+        ("[training]\nc = 2", "the nearest is 'C'"),
+        ("[trainig]", "the nearest is 'training'"),
+        ("rounds = 2", r"belongs under \[training\]"),
+        ("[[stages]]\nfeatures = { cel = 4 }", "the nearest is 'cell'"),
+        ("[training]\nC = -1", r"training\.C: Input should be greater than 0"),
+        ("[[stages]]\nwindow = [60, 128]", "whole cells of 8 px"),
+        ("[[stages]]\nperson = 200", "does not fit"),
+        ("[training\n", "line 1"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, text, message):
+    with pytest.raises(DetectorError, match=rf"my\.toml: .*{message}"):
+        load(tmp_path, text)

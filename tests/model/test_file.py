@@ -1,0 +1,89 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from detector import Config, Detector, DetectorError
+from detector.model.detector import BUNDLED
+
+
+def rewritten(folder, **changes):
+    with np.load(BUNDLED / "fast.npz") as arrays:
+        np.savez(folder / "changed.npz", **{**arrays, **changes})
+    return folder / "changed.npz"
+
+
+@pytest.mark.parametrize("name", ["default", "fast", "classic"])
+def test_a_bundled_model_follows_its_preset_and_survives_saving(name, tmp_path):
+    model = Detector.load(name)
+    assert model.config == Config.load(name)
+    model.save(tmp_path / "copy")
+    copy = Detector.load(tmp_path / "copy")
+    assert copy.card == model.card
+    for ours, theirs in zip(model.stages, copy.stages, strict=True):
+        np.testing.assert_array_equal(ours.weights, theirs.weights)
+        np.testing.assert_array_equal(ours.biases, theirs.biases)
+
+
+def test_a_newer_file_asks_for_an_upgrade(tmp_path):
+    with pytest.raises(DetectorError, match=r"changed\.npz: has format 2.*upgrade"):
+        Detector.load(rewritten(tmp_path, version=2))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"weights_0": np.zeros((5, 3))},
+        {"biases_0": np.full(5, np.nan)},
+        {"card": "{"},
+        {"card": json.dumps({"config": {"stages": []}})},
+        {"version": "one"},
+    ],
+)
+def test_contents_that_make_no_sense_are_refused(tmp_path, changes):
+    with pytest.raises(DetectorError, match=r"changed\.npz: not a model file, or a damaged one"):
+        Detector.load(rewritten(tmp_path, **changes))
+
+
+def test_loading_runs_no_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "sprung"), "w")
+
+    with pytest.raises(DetectorError):
+        Detector.load(rewritten(tmp_path, card=np.array(Trap())))
+    assert not (tmp_path / "sprung").exists()
+
+
+@given(st.floats(0, 0.999), st.booleans())
+def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, place, cut):
+    data = bytearray((BUNDLED / "fast.npz").read_bytes())
+    at = int(place * len(data))
+    data[at] ^= 0xFF
+    path = tmp_path_factory.getbasetemp() / "damaged.npz"
+    path.write_bytes(data[:at] if cut else data)
+    try:
+        model = Detector.load(path)
+    except DetectorError as error:
+        assert "damaged.npz" in str(error)
+    else:
+        np.testing.assert_array_equal(model.stages[0].weights, Detector.load("fast").stages[0].weights)
+
+
+def test_an_unknown_name_lists_the_bundled_models():
+    with pytest.raises(DetectorError, match="classic, default, fast"):
+        Detector.load("quick")
+
+
+def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
+    def fail(file, **_):
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "model.npz").write_bytes(b"old")
+    monkeypatch.setattr(np, "savez", fail)
+    with pytest.raises(OSError, match="No space"):
+        Detector.load().save(tmp_path / "model.npz")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

@@ -1,0 +1,52 @@
+"""Imports point one way, and detection loads nothing that only training needs."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import detector
+
+LAYERS = [
+    {"core"},
+    {"features", "svm", "media", "metrics"},
+    {"search", "datasets", "output"},
+    {"model"},
+    {"evaluation", "pipeline"},
+    {"training", "report", "opencv", "demo"},
+    {"cli"},
+]
+LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}
+ROOT = Path(detector.__file__).parent
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            names = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            for name in names:
+                top, package, *_ = [*name.split("."), "cli"]  # the top level gathers everything
+                if top == "detector":
+                    yield package
+
+
+def test_imports_point_down_the_layers():
+    upwards = [
+        f"{path.relative_to(ROOT)} imports {other}"
+        for path in ROOT.glob("*/**/*.py")
+        for own in path.relative_to(ROOT).parts[:1]
+        for other in imported_packages(path)
+        if other != own and LEVELS[other] >= LEVELS[own]
+    ]
+    assert upwards == []
+
+
+def test_detection_does_not_load_training_libraries():
+    program = (
+        "import sys, numpy, detector\n"
+        "detector.Detector.load().detect(numpy.zeros((200, 200), 'uint8'))\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "numba" in loaded
+    assert not {"cvxopt", "sklearn", "matplotlib", "cv2", "av"} & set(loaded)

@@ -1,0 +1,85 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.ndimage import center_of_mass
+from sklearn.linear_model import Ridge
+
+from detector.core.boxes import as_boxes, centres
+from detector.core.settings import TrainingSettings
+from detector.datasets.dataset import Sample
+from detector.training.augmenting import another_view
+from detector.training.labels import is_negative
+from detector.training.pool import Pool
+from detector.training.regression import BoxRegression
+from detector.training.sampling import Negatives
+from detector.training.validation import calibrate
+
+
+def offer(hardness):
+    values = np.array(hardness, float)
+    return Negatives(values[:, None], np.tile(values[:, None], 4), values)
+
+
+@given(st.lists(st.integers(0, 999), unique=True))
+def test_the_pool_keeps_the_hardest_negatives_once_each(hardness):
+    pool = Pool(1, max_positives=3, max_negatives=10)
+    pool.add_positives(0, np.full((5, 1), -1), np.random.default_rng(0))
+    assert pool.add_negatives([(0, offer(hardness))]) == min(10, len(hardness))
+    assert pool.add_negatives([(0, offer(hardness))]) == 0
+    assert sorted(pool.features[pool.labels < 0, 0]) == sorted(hardness)[-10:]
+    assert pool.features[pool.labels > 0, 0].tolist() == [-1] * 3
+
+
+def test_support_vectors_outlast_harder_newcomers():
+    pool = Pool(1, max_positives=1, max_negatives=4)
+    pool.add_negatives([(0, offer([1, 2, 3, 4]))])
+    pool.rank(np.array([1.0, 2, 3, 4]), multipliers=np.array([0.5, 0, 0, 0]))
+    pool.add_negatives([(1, offer([5, 6, 7, 8]))])
+    assert sorted(zip(pool.features[:, 0], pool.multipliers, strict=True)) == [
+        (1, 0.5),
+        (6, 0),
+        (7, 0),
+        (8, 0),
+    ]
+
+
+@pytest.mark.parametrize(("exhaustive", "background"), [(True, True), (False, False)])
+def test_what_may_be_mined(exhaustive, background):
+    sample = Sample(Path(), as_boxes([0, 0, 82, 200]), as_boxes([500, 0, 700, 200]), exhaustive)
+    person, leg = [4, 4, 86, 204], [20, 120, 50, 195]
+    elsewhere, ignored = [200, 0, 241, 100], [490, 0, 531, 100]
+    found = is_negative(as_boxes([person, leg, elsewhere, ignored]), sample)
+    assert found.tolist() == [False, True, background, False]
+
+
+def test_the_box_regression_is_ridge_regression():
+    random = np.random.default_rng(0)
+    features = random.random((300, 12))
+    moves = features @ random.normal(size=(12, 4)) + random.normal(size=(300, 4))
+    regression = BoxRegression(12, 300)
+    regression.add(features, moves, random)
+    weights, biases = regression.fit(np.zeros((4, 12), np.float32))
+    peer = Ridge(alpha=0.1 * 300).fit(features, moves)
+    np.testing.assert_allclose(weights, peer.coef_, atol=1e-4)
+    np.testing.assert_allclose(biases, peer.intercept_, atol=1e-4)
+
+
+def test_calibration_recovers_a_known_curve():
+    random = np.random.default_rng(0)
+    scores = random.uniform(-1, 2, 20_000)
+    hits = random.random(len(scores)) < 1 / (1 + np.exp(-3 * (scores - 0.4)))
+    found = calibrate(SimpleNamespace(scores=scores, is_hit=hits))
+    assert (found.slope, found.midpoint) == pytest.approx((3, 0.4), rel=0.05)
+
+
+@given(st.integers(0, 999))
+def test_boxes_follow_their_people_into_another_view(seed):
+    pixels = np.zeros((300, 500), np.uint8)
+    pixels[40:200, 380:440] = 255
+    person, random = as_boxes([380, 40, 440, 200]), np.random.default_rng(seed)
+    view, boxes = another_view(pixels, person, TrainingSettings(tilt=20), random)
+    np.testing.assert_allclose(centres(boxes)[0, ::-1], np.add(center_of_mass(view), 0.5), atol=0.7)
