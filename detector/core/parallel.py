@@ -30,6 +30,8 @@ def each(
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
+    if workers is not None and workers < 1:
+        raise DetectorError(f"the number of threads must be 1 or more, not {workers}")
     total = len(items) if isinstance(items, Sized) else None
     hidden = None if description else True
     with (

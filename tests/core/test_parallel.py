@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from detector.core.errors import DetectorError
 from detector.core.parallel import cluster, each
 
 
@@ -18,6 +19,12 @@ def test_results_keep_their_order(workers, count):
         return number**2
 
     assert list(each(uneven, range(count), workers=workers)) == [n**2 for n in range(count)]
+
+
+@pytest.mark.parametrize("workers", [0, -5])
+def test_no_workers_is_refused(workers):
+    with pytest.raises(DetectorError, match="1 or more"):
+        list(each(str, range(3), workers=workers))
 
 
 def test_workers_run_at_the_same_time():
