@@ -3,11 +3,13 @@
 import logging
 import sys
 from contextlib import closing, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from detector.core.errors import DetectorError
+from detector.core.files import check_writable
 
 if TYPE_CHECKING:
     from detector.output.results import Result
@@ -82,6 +84,8 @@ def detect(
         timeout=timeout,
     )
     search = Search(Detector.load(model), threshold, min_height, max_height)
+    if results and Path(results).exists():
+        check_writable(results, [model])
     failed = False
     with cluster(scheduler), closing(run(search, sources, job)) as events:
         for event in events:

@@ -188,3 +188,12 @@ def _frame_of(table, frame):
     rows = table[table.index.get_level_values("FrameId") == frame]
     corner, size = rows[["X", "Y"]].to_numpy(float), rows[["Width", "Height"]].to_numpy(float)
     return rows.index.get_level_values("Id"), np.hstack([corner, corner + size])
+
+
+def test_results_never_replace_the_model(capsys):
+    main(["export", "classic", "-o", "people.json"])
+    before = Path("people.json").read_bytes()
+    with pytest.raises(SystemExit):
+        main(["detect", "street.png", "--model", "people.json", "--results", "people.json"])
+    assert "also an input" in capsys.readouterr().err
+    assert Path("people.json").read_bytes() == before
