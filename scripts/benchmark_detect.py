@@ -77,7 +77,9 @@ def main() -> None:
     for size, count in SIZES.items():
         for source in sources:
             name = source.parent.name if source.name == "img1" else source.name
-            images = [cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames(source, count)]
+            images = [
+                cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames(source, count)
+            ]
             columns[f"{name}, {size[0]}x{size[1]}"] = milliseconds(calls, images)
     print(f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for name in calls:

@@ -23,7 +23,9 @@ ROOT = Path(detector.__file__).parent
 def imported_packages(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom | ast.Import):
-            names = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            names = (
+                [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            )
             for name in names:
                 top, package, *_ = [*name.split("."), "cli"]  # the top level gathers everything
                 if top == "detector":

@@ -31,25 +31,28 @@ def train(
         threads: How many cores to use, if not all.
         scheduler: The address of a Dask scheduler to mine on.
     """
-    from detector import Config, Detector, DetectorError, load_dataset, training
+    from detector import DetectorError, load_dataset, training
     from detector.core.files import check_writable
     from detector.core.parallel import cluster
     from detector.model.file import is_model_file
 
-    start = Detector.load(init) if init else None
-    settings = Config.load(config, start.config if start else None) if config else None
+    log = logging.getLogger("detector")
     dataset = load_dataset(*data, person_names=person_names)
     check_writable(output, filter(None, [init, config]))
     if output.exists() and output.stat().st_size and not is_model_file(output):
         raise DetectorError(f"{output}: exists and is not a model, so it is not overwritten")
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
-    with cluster(scheduler):
-        model = training.train(
-            dataset, settings, init=start, checkpoint=checkpoint, resume=resume, workers=threads
-        )
+    if checkpoint.exists() and not resume:
+        raise DetectorError(f"{checkpoint}: holds an interrupted run; add --resume, or delete it")
+    try:
+        with cluster(scheduler):
+            model = training.train(
+                dataset, config, init=init, checkpoint=checkpoint, resume=resume, workers=threads
+            )
+    except KeyboardInterrupt:
+        log.info("Interrupted. Add --resume to continue after the last finished stage.")
+        raise
     model.save(output)
     checkpoint.unlink()
-    logging.getLogger("detector").info(
-        "Saved %s, with the threshold %.2f.", output, model.threshold
-    )
+    log.info("Saved %s, with the threshold %.2f.", output, model.threshold)

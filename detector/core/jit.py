@@ -43,7 +43,7 @@ def _announce() -> None:
 
 class _Announcer(event.Listener):
     def on_start(self, event: Any) -> None:
-        if event.data["dispatcher"].py_func.__module__.startswith("detector."):
+        if str(event.data["dispatcher"].py_func.__module__).startswith("detector."):
             _announce()
 
     def on_end(self, event: Any) -> None:

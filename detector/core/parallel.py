@@ -1,5 +1,6 @@
 """Running one function over many items, on this machine's threads or on a Dask cluster."""
 
+import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
@@ -14,6 +15,11 @@ Result = TypeVar("Result")
 
 _LEAD_PER_WORKER = 12
 """How many items each worker may get ahead of the caller. This bounds the memory."""
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def each(

@@ -25,14 +25,8 @@ class Settings(BaseModel):
     @classmethod
     def _suggest_names(cls, values: Any) -> Any:
         for name in values if isinstance(values, dict) else ():
-            if name in cls.model_fields:
-                continue
-            for table, field in cls.model_fields.items():
-                if name in getattr(field.annotation, "model_fields", ()):
-                    raise ValueError(f"{name!r} belongs under [{table}]")
-            known = {field.lower(): field for field in cls.model_fields}
-            [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
-            raise ValueError(f"unknown setting {name!r}; the nearest is {known[nearest]!r}")
+            if name not in cls.model_fields:
+                raise ValueError(_hint(name, cls))
         return values
 
 
@@ -40,8 +34,8 @@ class CellSettings(Settings):
     """HOG, and optionally more channels, for each square cell."""
 
     kind: Literal["cells"] = "cells"
-    cell: int = Field(8, ge=2, le=16, multiple_of=2)
-    bins: int = Field(9, ge=2, le=32)
+    cell: int = Field(default=8, ge=2, le=16, multiple_of=2)
+    bins: int = Field(default=9, ge=2, le=32)
     """Orientations in 180 degrees. Light-to-dark and dark-to-light edges are told apart too."""
     texture: Literal["none", "coarse", "fine"] = "none"
     """Local binary patterns: 10 kinds whatever their rotation, or all 59."""
@@ -59,17 +53,17 @@ class BlockSettings(Settings):
     """The descriptor of Dalal and Triggs: overlapping square blocks of cells. Sizes are pixels."""
 
     kind: Literal["blocks"] = "blocks"
-    cell: int = Field(8, ge=2, le=64)
-    block: int = Field(16, ge=2, le=128)
-    stride: int = Field(8, ge=2, le=64)
-    bins: int = Field(9, ge=2, le=36)
+    cell: int = Field(default=8, ge=2, le=64)
+    block: int = Field(default=16, ge=2, le=128)
+    stride: int = Field(default=8, ge=2, le=64)
+    bins: int = Field(default=9, ge=2, le=36)
     signed: bool = False
     """Spread the bins over 360 degrees rather than 180."""
     gamma: bool = True
     """Take gradients of the square root of each colour."""
-    sigma: float | None = Field(None, gt=0)
+    sigma: float | None = Field(default=None, gt=0)
     """Of the Gaussian that weights a block's pixels. By default, a quarter of the block."""
-    clip: float = Field(0.2, gt=0)
+    clip: float = Field(default=0.2, gt=0)
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:
@@ -95,12 +89,12 @@ class StageSettings(Settings):
         128,
     )
     """Width and height in pixels."""
-    person: int = Field(96, ge=16)
+    person: int = Field(default=96, ge=16)
     """The height of the person centred in the window."""
     features: FeatureSettings = CellSettings()
     floor: float = -1.5
     """Candidates whose mean margin so far is below this are dropped."""
-    rank: int | None = Field(None, ge=1)
+    rank: int | None = Field(default=None, ge=1)
     """Limit the template to this many mixtures of channels, which makes the scan cheaper."""
     move_boxes: bool = True
     """Fit boxes to the person by linear regression."""
@@ -118,32 +112,32 @@ class StageSettings(Settings):
 
 
 class SearchSettings(Settings):
-    min_height: float = Field(56, ge=SMALLEST_PERSON)
-    levels_per_octave: int = Field(4, ge=1, le=32)
-    duplicate_iou: float = Field(0.6, gt=0, le=1)
+    min_height: float = Field(default=56, ge=SMALLEST_PERSON)
+    levels_per_octave: int = Field(default=4, ge=1, le=32)
+    duplicate_iou: float = Field(default=0.6, gt=0, le=1)
     """Of candidates that overlap more than this, only the best goes on to the next stage."""
-    max_iou: float = Field(0.4, gt=0, le=1)
-    max_cover: float = Field(0.8, gt=0, le=1)
+    max_iou: float = Field(default=0.4, gt=0, le=1)
+    max_cover: float = Field(default=0.8, gt=0, le=1)
     """The most that two results may share, as a part of the smaller."""
 
 
 class TrainingSettings(Settings):
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     classifier: Literal["svm", "perceptron"] = "svm"
     C: Annotated[float, Field(gt=0)] | Literal["auto"] = 0.01
-    rounds: int = Field(4, ge=0, le=100)
+    rounds: int = Field(default=4, ge=0, le=100)
     """The most rounds of mining for each stage."""
-    validation: float = Field(0.1, ge=0, lt=1)
-    grey: float = Field(0.2, ge=0, le=1)
+    validation: float = Field(default=0.1, ge=0, lt=1)
+    grey: float = Field(default=0.2, ge=0, le=1)
     """The share of images that are made grey."""
-    distant: float = Field(0.4, ge=0, le=1)
+    distant: float = Field(default=0.4, ge=0, le=1)
     """The share of images whose people, when shown again, are small and blurred."""
-    tilt: float = Field(6, ge=0, le=45)
+    tilt: float = Field(default=6, ge=0, le=45)
     """The most, in degrees, that people are turned when shown again."""
     upside_down: bool = True
     """Also mine images of people turned upside down."""
-    max_positives: int = Field(12_000, ge=10)
-    max_negatives: int = Field(14_000, ge=10)
+    max_positives: int = Field(default=12_000, ge=10)
+    max_negatives: int = Field(default=14_000, ge=10)
 
 
 class Config(Settings):
@@ -178,9 +172,28 @@ class Config(Settings):
             raise DetectorError(explain(error)) from None
 
 
+def _hint(name: str, table: type[Settings]) -> str:
+    homes: dict[str, type[Settings]] = {
+        "[training]": TrainingSettings,
+        "[search]": SearchSettings,
+        "[[stages]]": StageSettings,
+        "a stage's features": CellSettings,
+    }
+    for place, home in homes.items():
+        if name in home.model_fields and table is not BlockSettings:
+            return f"{name!r} belongs under {place}"
+    known = {field.lower(): field for field in table.model_fields}
+    [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
+    return f"unknown setting {name!r}; the nearest is {known[nearest]!r}"
+
+
 def explain(error: ValidationError) -> str:
     """The first fault, in one line."""
     fault = error.errors()[0]
+    if fault["loc"] == ("stages",) and isinstance(fault["input"], dict):
+        return "write [[stages]], with two brackets, above each stage"
     place = ".".join(str(part) for part in fault["loc"] if "constrained" not in str(part))
     message = fault["msg"].removeprefix("Value error, ")
+    if place == "training.C":
+        message += ', or "auto"'
     return f"{place}: {message}" if place else message

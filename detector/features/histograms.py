@@ -38,13 +38,13 @@ _NO_VOTES = np.empty((0, 0, 0, 0), np.uint8)
 @cache
 def _shares(cell: int) -> tuple[Array, int]:
     """Packed shares for each position between cell centres, and the total that a cell receives."""
-    far = (np.arange(cell) + 0.5) / cell
+    far = (np.arange(cell) + (1 if cell % 2 else 0.5)) / cell
     exact = np.array(
         [np.outer(down, across) for down in (1 - far, far) for across in (1 - far, far)]
     )
     # As fine as they can be without a counter overflowing when every vote is full.
     roundings = (np.rint(exact * scale).astype(uint64) for scale in range(256, 0, -1))
-    shares = next(each for each in roundings if each[0].sum() * FULL_VOTE <= _COUNTER)
+    shares = next(each for each in roundings if each.sum(axis=(1, 2)).max() * FULL_VOTE <= _COUNTER)
     packed = shares[0] | shares[1] << 16 | shares[2] << 32 | shares[3] << 48
     return packed, int(shares.sum())
 

@@ -8,7 +8,7 @@ from detector.core.settings import Config, Settings
 class Calibration(Settings):
     """A score's probability is the logistic function of slope · (score − midpoint)."""
 
-    slope: float = Field(4.0, gt=0)
+    slope: float = Field(default=4.0, gt=0)
     midpoint: float = 0.0
 
 

@@ -25,7 +25,7 @@ from detector.search.suppression import suppress
 
 BUNDLED = Path(__file__).parent / "bundled"
 
-_HEIGHT_TOLERANCE = 1.1
+_HEIGHT_TOLERANCE = 1.2
 """A box's height is an estimate, so it may pass the bounds of the search by this factor."""
 
 
@@ -47,7 +47,9 @@ class Detector:
         bundled = bundled_models()
         path = bundled.get(source, Path(source)) if isinstance(source, str) else Path(source)
         if not path.is_file():
-            raise DetectorError(f"{source}: not a file, nor one of {', '.join(sorted(bundled))}")
+            raise DetectorError(
+                f"{source}: no such file; the bundled models are {', '.join(sorted(bundled))}"
+            )
         read = read_opencv_model if is_opencv_model(path) else read_model
         return cls(*read(path), name=path.stem)
 

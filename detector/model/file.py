@@ -57,9 +57,9 @@ def write_model(path: PathLike, card: Card, stages: Sequence[Stage]) -> None:
 def read_model(path: Path) -> tuple[Card, tuple[Stage, ...]]:
     with path.open("rb") as file:
         try:
+            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
+                raise DetectorError(f"over the limit of {MAX_BYTES >> 20} MiB for a model")
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
-                    raise DetectorError(f"over the limit of {MAX_BYTES >> 20} MiB for a model")
                 return _model_from(arrays)
         except DetectorError as error:
             raise DetectorError(f"{path}: {error}") from None

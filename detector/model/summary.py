@@ -12,10 +12,10 @@ from detector.search.stage import Stage
 def names_a_model(source: str) -> bool:
     """As opposed to a dataset, whose labels may be XML or YAML too."""
     path = Path(source)
-    if source in bundled_models() or path.suffix.lower() == ".npz" or is_model_file(path):
+    if source in bundled_models() or not path.exists() or path.suffix.lower() == ".npz":
         return True
     if not (path.is_file() and is_opencv_model(path)):
-        return False
+        return is_model_file(path)
     with path.open("rb") as file:
         return b"winSize" in file.read(4096)
 
@@ -24,7 +24,9 @@ def describe(model: Detector) -> str:
     source = model.card.trained_on
     lines = [f"Model: {model.name}"]
     if source.images:
-        lines.append(f"Trained on: {source.data} ({source.people:,} people, {source.images:,} images)")
+        lines.append(
+            f"Trained on: {source.data} ({source.people:,} people, {source.images:,} images)"
+        )
     if source.adapted_from:
         lines.append(f"Adapted from: {source.adapted_from}")
     if source.validation_miss_rate is not None:
@@ -35,7 +37,8 @@ def describe(model: Detector) -> str:
     lines.append(f"Threshold: {model.threshold:.3f}")
     lines += [_stage(number, stage) for number, stage in enumerate(model.stages, 1)]
     lines.append(f"Search: {_listed(model.config.search)}")
-    lines.append(f"Training: {_listed(model.config.training)}")
+    if source.images:
+        lines.append(f"Training: {_listed(model.config.training)}")
     return "\n".join(lines)
 
 

@@ -1,6 +1,5 @@
 """Searching many pictures or frames at once."""
 
-import os
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 from detector.core.arrays import Pixels
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
-from detector.core.parallel import each
+from detector.core.parallel import cores, each
 from detector.media.frames import Frame
 from detector.media.images import read_image, write_image
 from detector.output.drawing import draw
@@ -74,8 +73,8 @@ def search_video(
     search: Search, video: "Video", stride: int, threads: int | None
 ) -> Generator[Shot, None, None]:
     """Whole frames in parallel scale best. A live source instead wants each frame done soonest."""
-    cores = threads or _cores()
-    workers, inner = (0, threads) if video.live or cores == 1 else (cores, 1)
+    allowed = threads or cores()
+    workers, inner = (0, threads) if video.live or allowed == 1 else (allowed, 1)
 
     def look(frame: Frame, searched: bool) -> Shot:
         result = None
@@ -126,7 +125,3 @@ def _result(
     except DetectorError as error:
         raise DetectorError(f"{name}: {error}") from error
     return Result(name, frame, time, image.shape[1], image.shape[0], found)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -25,7 +25,7 @@ def another_view(
 ) -> tuple[Pixels, Floats]:
     """The image and its people from further away, by a camera that is not quite level."""
     wanted = _DISTANT_HEIGHTS if random.random() < settings.distant else _NEAR_HEIGHTS
-    scale = min(1.0, random.uniform(*wanted) / np.median(heights(people)))
+    scale = min(1.0, random.uniform(*wanted) / float(np.median(heights(people))))
     image = Image.fromarray(pixels)
     size = math.ceil(image.width * scale), math.ceil(image.height * scale)
     people = people * np.tile(np.divide(size, image.size), 2)

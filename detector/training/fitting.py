@@ -76,7 +76,7 @@ def _perceptron(X: Floats, pool: Pool, seed: int) -> Fit:
         model = Perceptron(max_passes=_PERCEPTRON_PASSES, random_state=seed).fit(X, pool.labels)
     # Its scale is arbitrary. Floors and mining expect an SVM's, with the classes near ±1.
     scores = model.decision_function(X)
-    scale = 1.5 / np.abs(scores).mean()
+    scale = 1.5 / (np.abs(scores).mean() or 1)
     summary = f"{model.mistakes_[-1]:,} mistakes in pass {len(model.mistakes_)}"
     weights, bias = scale * model.coef_[0], scale * model.intercept_[0]
     return Fit(weights, bias, scale * scores, np.zeros(len(X)), summary)

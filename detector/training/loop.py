@@ -17,14 +17,15 @@ from detector.core.settings import SMALLEST_PERSON, Config
 from detector.datasets.dataset import Dataset
 from detector.datasets.split import split
 from detector.model import Detector
-from detector.model.card import Card, Provenance
+from detector.model.card import Card
 from detector.search.stage import OUTPUTS, Stage
 from detector.training.checkpoint import Checkpoint
+from detector.training.finishing import finish
 from detector.training.fitting import fit, settle_C
 from detector.training.pool import Pool
 from detector.training.regression import BoxRegression
-from detector.training.sampling import Job, Sampler, usable_people
-from detector.training.validation import calibrate, validate
+from detector.training.sampling import Job, Sampler, count_people, usable_people
+from detector.training.validation import validate
 
 log = logging.getLogger("detector")
 
@@ -32,14 +33,13 @@ Result = TypeVar("Result")
 
 _FEW = 0.1
 """Mining stops when a round's new negatives are fewer than this part of the pool's."""
-_SELF_CHECK_IMAGES = 100
 
 
 def train(
     dataset: Dataset,
-    config: Config | None = None,
+    config: Config | PathLike | None = None,
     *,
-    init: Detector | None = None,
+    init: Detector | PathLike | None = None,
     checkpoint: PathLike | None = None,
     resume: bool = False,
     workers: int | None = None,
@@ -48,9 +48,13 @@ def train(
 
     Finished stages are saved in the file `checkpoint`, from which `resume` continues.
     """
-    config = config or (init.config if init else Config())
-    if init and _shapes(init.config) != _shapes(config):
-        raise DetectorError(f"{init.name}: adapting a model cannot change its windows or features")
+    if init is not None and not isinstance(init, Detector):
+        init = Detector.load(init)
+    if not isinstance(config, Config):
+        base = init.config if init else Config()
+        config = base if config is None else Config.load(config, base if init else None)
+    if init:
+        _check_adaptable(init, config)
     run = _Run(*_parts(dataset, config), config, init, workers)
     saved = Checkpoint.of(Path(checkpoint), dataset, config, init) if checkpoint else None
 
@@ -59,7 +63,7 @@ def train(
         stages += (run.train_stage(stages),)
         if saved:
             saved.save(run.model(stages))
-    return run.finish(stages)
+    return finish(run.model(stages), run.training, run.validation, init, workers)
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,8 @@ class _Run:
             if round_number == min(1, training.rounds):  # once there are hard negatives to judge by
                 training = settle_C(pool, training)
             result = fit(pool, training, prior, settings.rank)
-            weights[0], biases[0] = result.weights, result.bias
+            if result.multipliers.any() or not self.init:  # else the old classifier is flawless
+                weights[0], biases[0] = result.weights, result.bias
             stage = Stage(settings, not earlier, weights, biases)
             self._report((*earlier, stage), round_number, new, result.summary)
             if round_number == training.rounds or (round_number and new < _FEW * pool.negatives):
@@ -97,40 +102,6 @@ class _Run:
     def model(self, stages: Sequence[Stage]) -> Detector:
         config = self.config.updated(stages=self.config.stages[: len(stages)])
         return Detector(Card(config=config), tuple(stages))
-
-    def finish(self, stages: Sequence[Stage]) -> Detector:
-        """Choose the threshold and probabilities, and see that the model learnt something."""
-        model = self.model(stages)
-        with_people = [sample for sample in self.training.samples if len(usable_people(sample))]
-        some = with_people[:: -(-len(with_people) // _SELF_CHECK_IMAGES)]
-        own = validate(model, replace(self.training, samples=tuple(some)), self.workers)
-        held_out = validate(model, self.validation, self.workers) if self.validation else None
-
-        calibration = calibrate(held_out or own)
-        recall = replace(own, threshold=calibration.midpoint).recall
-        if recall < 0.5:
-            log.warning(
-                "warning: the model finds only %.0f%% of the people it was trained on; check that "
-                "the boxes fit upright people",
-                100 * recall,
-            )
-        trained_on = Provenance(
-            data=" + ".join(
-                "/".join(Path(name).parts[-2:]) for name in self.training.name.split(" + ")
-            ),
-            images=len(self.training),
-            people=_count_people(self.training),
-            adapted_from=self.init.name if self.init else None,
-            validation_images=len(self.validation),
-            validation_miss_rate=held_out.log_average_miss_rate if held_out else None,
-        )
-        card = Card(
-            config=self.config,
-            threshold=calibration.midpoint,
-            calibration=calibration,
-            trained_on=trained_on,
-        )
-        return replace(model, card=card)
 
     def _learn_people(self, sampler: Sampler) -> tuple[Pool, Floats, Floats]:
         """A pool of positives, and the stage's weights and biases with the box regression done."""
@@ -145,7 +116,8 @@ class _Run:
 
         weights, biases = np.zeros((OUTPUTS, size), np.float32), np.zeros(OUTPUTS)
         if self.init:
-            weights[:] = self.init.stages[index].weights
+            start = self.init.stages[index]
+            weights[:], biases[:] = start.weights, start.biases
         if self.config.stages[index].move_boxes:
             weights[1:], biases[1:] = regression.fit(weights[1:])
         return pool, weights, biases
@@ -167,10 +139,10 @@ class _Run:
 def _parts(dataset: Dataset, config: Config) -> tuple[Dataset, Dataset]:
     """The images to train on and to validate on."""
     training, validation = split(dataset, config.training.validation, config.training.seed)
-    if not (_count_people(validation) and _count_people(training)):
+    if not (count_people(validation) and count_people(training)):
         training = replace(training, samples=training.samples + validation.samples)
         validation = replace(validation, samples=())
-    people = _count_people(training)
+    people = count_people(training)
     if not people:
         raise DetectorError(f"{dataset.name}: has no people {SMALLEST_PERSON} px tall or more")
     log.info(
@@ -186,9 +158,12 @@ def _parts(dataset: Dataset, config: Config) -> tuple[Dataset, Dataset]:
     return training, validation
 
 
-def _count_people(dataset: Dataset) -> int:
-    return sum(len(usable_people(sample)) for sample in dataset.samples)
-
-
-def _shapes(config: Config) -> list[object]:
-    return [(stage.window, stage.person, stage.features) for stage in config.stages]
+def _check_adaptable(init: Detector, config: Config) -> None:
+    before, after = (
+        [(stage.window, stage.person, stage.features, stage.move_boxes) for stage in one.stages]
+        for one in (init.config, config)
+    )
+    if before != after:
+        raise DetectorError(f"{init.name}: adapting a model cannot change its windows or features")
+    if config.training.classifier != "svm":
+        raise DetectorError(f"{init.name}: only the SVM can adapt a model")

@@ -7,7 +7,10 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from detector.core.arrays import Floats, Indices
+from detector.core.errors import DetectorError
 from detector.training.sampling import Negatives
+
+MAX_BYTES = 16 * 2**30
 
 
 class Slots:
@@ -38,6 +41,11 @@ class Pool:
 
     def __init__(self, size: int, max_positives: int, max_negatives: int) -> None:
         capacity = max_positives + max_negatives
+        if 4 * capacity * size > MAX_BYTES:
+            raise DetectorError(
+                f"{capacity:,} windows of {size:,} features are over the limit of "
+                f"{MAX_BYTES >> 30} GiB: lower max_positives or max_negatives"
+            )
         self._features = np.empty((capacity, size), np.float32)
         self._images = np.empty(capacity, np.int64)
         self._multipliers = np.zeros(capacity)

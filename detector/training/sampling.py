@@ -14,7 +14,7 @@ from PIL import Image
 from detector.core.arrays import Floats, Pixels
 from detector.core.boxes import PERSON_ASPECT, around, heights
 from detector.core.settings import SMALLEST_PERSON, Config
-from detector.datasets.dataset import Sample
+from detector.datasets.dataset import Dataset, Sample
 from detector.features import Picture
 from detector.media.images import read_image
 from detector.search.cascade import distinct, search
@@ -54,6 +54,10 @@ class Negatives(NamedTuple):
 
 def usable_people(sample: Sample) -> Floats:
     return sample.people[heights(sample.people) >= SMALLEST_PERSON]
+
+
+def count_people(dataset: Dataset) -> int:
+    return sum(len(usable_people(sample)) for sample in dataset.samples)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ def test_a_file_can_build_on_another_config(tmp_path):
         ("[[stages]]\nfeatures = { cel = 4 }", "the nearest is 'cell'"),
         ("[training]\nC = -1", r"training\.C: Input should be greater than 0"),
         ("[[stages]]\nwindow = [60, 128]", "whole cells of 8 px"),
+        ("[training]\nmin_height = 60", r"belongs under \[search\]"),
+        ("[stages]\nperson = 60", "two brackets"),
         ("[[stages]]\nperson = 200", "does not fit"),
         ("[training\n", "line 1"),
     ],

@@ -40,7 +40,9 @@ def hog(patch, cell, bins):
     out = np.zeros_like(both)
     for row, column, up, left in itertools.product(*map(range, both.shape[1:]), (0, 1), (0, 1)):
         block = energy[row + up : row + up + 2, column + left : column + left + 2]
-        out[:, row, column] += np.minimum(both[:, row, column] / (block.sum() + 0.04) ** 0.5, 0.2) / 2
+        out[:, row, column] += (
+            np.minimum(both[:, row, column] / (block.sum() + 0.04) ** 0.5, 0.2) / 2
+        )
     strength = unsigned.sum(axis=0)
     return np.concatenate([out, [2 * strength / (strength + 2.5)]])
 
@@ -69,7 +71,12 @@ def colour(light, warm, purple):
         values = [light[y, x] / 255, abs(warm[y, x]) / (abs(warm[y, x]) + 24)]
         values.append(purple[y, x] / (abs(purple[y, x]) + 8))
         here = (y, x)
-        pairs = (here, (y, x + 1)), (here, (y + 1, x)), ((y, x - 1), (y, x + 1)), ((y - 1, x), (y + 1, x))
+        pairs = (
+            (here, (y, x + 1)),
+            (here, (y + 1, x)),
+            ((y, x - 1), (y, x + 1)),
+            ((y - 1, x), (y + 1, x)),
+        )
         for a, b in pairs:
             values.append(16 / (16 + abs(light[a] - light[b])))
             values.append(8 / (8 + abs(warm[a] - warm[b]) + abs(purple[a] - purple[b])))

@@ -14,7 +14,7 @@ from detector.features.texture import texture
 from tests.features import slow
 
 seeds = st.integers(0, 2**32 - 1)
-cells = st.sampled_from([2, 4, 6, 8])
+cells = st.sampled_from([2, 3, 4, 6, 8])
 EVERYTHING = CellSettings(texture="fine", colour=True, colour_edges=True)
 
 

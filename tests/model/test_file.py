@@ -69,7 +69,9 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path_factory, place, cut):
     except DetectorError as error:
         assert "damaged.npz" in str(error)
     else:
-        np.testing.assert_array_equal(model.stages[0].weights, Detector.load("fast").stages[0].weights)
+        np.testing.assert_array_equal(
+            model.stages[0].weights, Detector.load("fast").stages[0].weights
+        )
 
 
 def test_an_unknown_name_lists_the_bundled_models():

@@ -27,8 +27,12 @@ def test_sliding_equals_a_dot_product_at_every_place(seed, channels, rows, colum
     weights = random.normal(size=(channels, rank)) @ random.normal(size=(rank, rows * columns))
     weights = weights.reshape(channels, rows, columns)
     inner = grid[:, margin : 45 - margin, margin : 60 - margin]
-    expected = np.einsum("cyxij,cij->yx", sliding_window_view(inner, (rows, columns), (1, 2)), weights)
-    np.testing.assert_allclose(Template(weights, 0.5).scores(grid, margin), expected + 0.5, atol=1e-3)
+    expected = np.einsum(
+        "cyxij,cij->yx", sliding_window_view(inner, (rows, columns), (1, 2)), weights
+    )
+    np.testing.assert_allclose(
+        Template(weights, 0.5).scores(grid, margin), expected + 0.5, atol=1e-3
+    )
 
 
 def test_peaks_worked_by_hand():
