@@ -114,10 +114,10 @@ class StageSettings(Settings):
 class SearchSettings(Settings):
     min_height: float = Field(default=56, ge=SMALLEST_PERSON)
     levels_per_octave: int = Field(default=4, ge=1, le=32)
-    duplicate_iou: float = Field(default=0.6, gt=0, le=1)
+    duplicate_iou: float = Field(default=0.7, gt=0, le=1)
     """Of candidates that overlap more than this, only the best goes on to the next stage."""
-    max_iou: float = Field(default=0.4, gt=0, le=1)
-    max_cover: float = Field(default=0.8, gt=0, le=1)
+    max_iou: float = Field(default=0.45, gt=0, le=1)
+    max_cover: float = Field(default=0.75, gt=0, le=1)
     """The most that two results may share, as a part of the smaller."""
 
 
