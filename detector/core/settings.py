@@ -89,8 +89,10 @@ class StageSettings(Settings):
         128,
     )
     """Width and height in pixels."""
-    person: int = Field(default=96, ge=16)
-    """The height of the person centred in the window."""
+    person: int = Field(default=96, ge=16, le=1024)
+    """The person's height, in the window's pixels."""
+    focus: float = Field(default=0.5, ge=0, le=1)
+    """Where on the person the window is centred, from the crown at 0 to the feet at 1."""
     features: FeatureSettings = CellSettings()
     floor: float = -1.5
     """Candidates whose mean margin so far is below this are dropped."""
@@ -106,8 +108,6 @@ class StageSettings(Settings):
             raise ValueError(f"the window's sides must be two or more whole cells of {stride} px")
         if self.features.kind == "blocks" and self.features.block > min(self.window):
             raise ValueError(f"a block of {self.features.block} px does not fit the window")
-        if self.person > self.window[1]:
-            raise ValueError(f"a person of {self.person} px does not fit the window")
         return self
 
 
@@ -146,6 +146,13 @@ class Config(Settings):
     )
     search: SearchSettings = SearchSettings()
     training: TrainingSettings = TrainingSettings()
+
+    @model_validator(mode="after")
+    def _check_scan(self) -> Self:
+        first = self.stages[0]
+        if first.person > first.window[1] or first.focus != 0.5:
+            raise ValueError("the first stage's person does not fit the middle of its window")
+        return self
 
     @classmethod
     def load(cls, source: PathLike = "default", base: "Config | None" = None) -> "Config":

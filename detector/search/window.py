@@ -18,6 +18,7 @@ class Window:
         self.size = self.features.channels * self.rows * self.columns
         self.person = settings.person / self.features.stride
         """The person's height in grid steps."""
+        self._drop = settings.focus - 0.5
         # A sliding window sees its surroundings in the scan, so it must when cut out too.
         self.margin = self.features.margin if slides else 0
 
@@ -31,11 +32,9 @@ class Window:
             return out
         margin = self.margin
         rows, columns = self.rows + 2 * margin, self.columns + 2 * margin
-        centres, steps = (
-            (boxes[:, :2] + boxes[:, 2:]) / 2,
-            (boxes[:, 3:] - boxes[:, 1:2]) / self.person,
-        )
-        half = steps * (-columns / 2 if mirrored else columns / 2, rows / 2)
+        heights = boxes[:, 3:] - boxes[:, 1:2]
+        centres = (boxes[:, :2] + boxes[:, 2:]) / 2 + heights * (0, self._drop)
+        half = heights / (2 * self.person) * (-columns if mirrored else columns, rows)
         regions = np.concatenate([centres - half, centres + half], axis=1)
         grids = self.features.extract(picture, regions, rows, columns)
         return grids[:, :, margin : rows - margin, margin : columns - margin].reshape(-1, self.size)

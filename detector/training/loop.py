@@ -76,7 +76,7 @@ class _Run:
 
     def train_stage(self, earlier: tuple[Stage, ...]) -> Stage:
         settings, training = self.config.stages[len(earlier)], self.config.training
-        sampler = Sampler(self.config, earlier)
+        sampler = Sampler(self.config, earlier, len(self.training))
         pool, weights, biases = self._learn_people(sampler)
         prior = weights[0].reshape(sampler.window.shape).copy()
         jobs = list(enumerate(self.training.samples))

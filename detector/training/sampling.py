@@ -32,7 +32,7 @@ _MIRRORED_MOVE = np.array([-1, 1, 1, 1])
 _COPIES = 2
 _POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
 _MOVE_JITTER = (0.08, 0.09, 0.22)
-_EASY_PER_IMAGE, _HARD_PER_IMAGE = 4, 25
+_EASY_PER_IMAGE, _MOST_PER_IMAGE, _HARD_PER_ROUND = 4, 25, 3000
 _HARD_MARGIN = -1.02
 _EXTRA_DEPTH = 0.3
 """How far below its floor the scan goes in training, whose images it knows too well."""
@@ -66,6 +66,7 @@ class Sampler:
 
     config: Config
     earlier: tuple[Stage, ...]
+    images: int
 
     @property
     def window(self) -> Window:
@@ -129,9 +130,16 @@ class Sampler:
             found = search(picture, [stage], self.config.search, heights, [_HARD_MARGIN])
             found = found.take(is_negative(found.windows, sample))
         found = found.take(found.scores >= _HARD_MARGIN)
-        hardest = found.take(np.argsort(-found.scores, kind="stable")[:_HARD_PER_IMAGE])
+        hardest = found.take(np.argsort(-found.scores, kind="stable")[: self._quota])
         features = stage.window.describe(picture, hardest.windows)
         return Negatives(features, hardest.windows, hardest.scores)
+
+    @property
+    def _quota(self) -> int:
+        """Hard negatives per image. Later stages generalise better on a few from each of many."""
+        if not self.earlier:
+            return _MOST_PER_IMAGE
+        return min(max(_HARD_PER_ROUND // self.images, 2), _MOST_PER_IMAGE)
 
     @property
     def _jitter(self) -> tuple[float, float, float]:
