@@ -1,8 +1,10 @@
 """Threads for the work within one image."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 from detector.core.errors import DetectorError
 from detector.core.parallel import cores
@@ -21,5 +23,23 @@ def thread_map(threads: int | None, pixels: float) -> Iterator[Map]:
     if useful <= 1:
         yield map
     else:
-        with ThreadPoolExecutor(useful) as pool:
-            yield pool.map
+        with ThreadPoolExecutor(useful - 1) as pool:
+            yield partial(_share, pool, useful - 1)
+
+
+def _share(
+    pool: ThreadPoolExecutor, helpers: int, function: Callable[[Any], Any], items: Iterable[Any]
+) -> list[Any]:
+    """The caller works too. Waiting for each result instead, it would keep taking the GIL."""
+    results = list(items)
+    turns = iter(range(len(results)))
+
+    def work() -> None:
+        for turn in turns:
+            results[turn] = function(results[turn])
+
+    helping = [pool.submit(work) for _ in range(min(helpers, len(results) - 1))]
+    work()
+    for helper in helping:
+        helper.result()
+    return results
