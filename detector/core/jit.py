@@ -1,16 +1,20 @@
 """The one way this package compiles a loop.
 
 Kernels are serial and release the GIL, so callers run them on threads. A kernel calls only
-kernels of its own file, because numba's cache does not notice changes in another.
+kernels of its own file, because numba's cache does not notice changes in another;
+`fuse` is the exception.
 """
 
 import logging
+import zlib
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,6 +38,26 @@ def kernel(function: Function, **options: Any) -> Function:
 def tight_kernel(function: Function) -> Function:
     """A kernel that cannot allocate. It counts no references, so taking a row costs nothing."""
     return kernel(function, _nrt=False)
+
+
+def part(function: Function) -> Function:
+    """Plain Python when called from Python, and compiled when `fuse` takes it in."""
+    return cast(Function, register_jitable(no_cpython_wrapper=True)(function))
+
+
+def fuse(function: Function) -> Function:
+    """Compile a `part`, and all that it calls in its own folder, into one kernel.
+
+    Threads that call many short kernels spend their time handing the GIL to each other.
+    """
+    folder = Path(function.__code__.co_filename).parent
+    sources = zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+    def fused(*arguments: Any) -> Any:
+        _ = sources  # numba's cache is keyed on closures, so a change in any file recompiles
+        return function(*arguments)
+
+    return cast(Function, kernel(fused))
 
 
 @cache

@@ -17,7 +17,7 @@ from detector.core.arrays import Floats, Pixels
 from detector.core.jit import kernel
 from detector.core.settings import BlockSettings
 from detector.features.gradients import gradients
-from detector.features.octaves import UNIT, Octaves
+from detector.features.octaves import UNIT, Octaves, sample
 from detector.features.picture import Form, Picture
 from detector.features.pooling import pool
 
@@ -94,7 +94,7 @@ class BlockFeatures:
         width, height = columns * self.stride, rows * self.stride
         reach = (regions[:, 2:] - regions[:, :2]) * (overlap / 2 / width, overlap / 2 / height)
         regions = regions + np.concatenate([-reach, reach], axis=1)
-        patches = picture.octaves(colours).sample(regions, height + overlap, width + overlap, 1)
+        patches = sample(picture.octaves(colours), regions, height + overlap, width + overlap, 1)
         if self.settings.gamma:
             np.sqrt(patches, out=patches)
         return self.blocks.describe(patches)

@@ -1,15 +1,29 @@
 """The channels of the `cells` kind of features, stacked."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from detector.core.arrays import Floats
+from detector.core.jit import fuse, part
 from detector.core.settings import CellSettings
 from detector.features.colour import BORDER, COLOUR_CHANNELS, colour
 from detector.features.hog import hog, hog_channels
+from detector.features.octaves import Octaves, sample
 from detector.features.picture import Form, Picture, brightness, tint
 from detector.features.texture import TEXTURE_CHANNELS, texture
 
 _TINT_BINS = 6
+
+
+class _Recipe(NamedTuple):
+    """The settings as numbers. The last three count channels."""
+
+    cell: int
+    bins: int
+    texture: int
+    colour: int
+    edges: int
 
 
 class CellFeatures:
@@ -18,12 +32,15 @@ class CellFeatures:
     margin = 2
 
     def __init__(self, settings: CellSettings) -> None:
-        self.settings = settings
         self.stride = settings.cell
-        self._texture_start = hog_channels(settings.bins)
-        self._colour_start = self._texture_start + TEXTURE_CHANNELS[settings.texture]
-        self._edges_start = self._colour_start + COLOUR_CHANNELS * settings.colour
-        self.channels = self._edges_start + _TINT_BINS * settings.colour_edges
+        self._recipe = recipe = _Recipe(
+            settings.cell,
+            settings.bins,
+            TEXTURE_CHANNELS[settings.texture],
+            COLOUR_CHANNELS * settings.colour,
+            _TINT_BINS * settings.colour_edges,
+        )
+        self.channels = hog_channels(recipe.bins) + recipe.texture + recipe.colour + recipe.edges
         coloured = settings.colour or settings.colour_edges
         self.forms: tuple[Form, ...] = (brightness, tint) if coloured else (brightness,)
 
@@ -31,19 +48,32 @@ class CellFeatures:
         return height // self.stride, width // self.stride
 
     def extract(self, picture: Picture, regions: Floats, rows: int, columns: int) -> Floats:
-        settings, cell = self.settings, self.stride
         out = np.empty((len(regions), self.channels, rows, columns), np.float32)
-        light = picture.octaves(brightness)
-        patches = light.sample(regions, rows * cell, columns * cell, border=1)
-        hog(patches, cell, settings.bins, out, 0, hog_channels(settings.bins))
-        if settings.texture != "none":
-            texture(patches, cell, TEXTURE_CHANNELS[settings.texture], out, self._texture_start)
-        if settings.colour:
-            tints = picture.octaves(tint).sample(regions, rows, columns, BORDER)
-            colour(light.sample(regions, rows, columns, BORDER), tints, out, self._colour_start)
-        if settings.colour_edges:
-            half = cell // 2
-            tints = picture.octaves(tint).sample(regions, rows * half, columns * half, border=1)
-            # Only the unsigned bins, since the sign of R − B depends on the channel order.
-            hog(tints, half, _TINT_BINS, out, self._edges_start, _TINT_BINS)
+        # Without colour, the last form is brightness again, and is not read.
+        _fill_at_once(
+            self._recipe, picture.octaves(brightness), picture.octaves(self.forms[-1]), regions, out
+        )
         return out
+
+
+@part
+def _fill(recipe: _Recipe, light: Octaves, tints: Octaves, regions: Floats, out: Floats) -> None:
+    cell, rows, columns = recipe.cell, out.shape[2], out.shape[3]
+    patches = sample(light, regions, rows * cell, columns * cell, 1)
+    done = hog_channels(recipe.bins)
+    hog(patches, cell, recipe.bins, out, 0, done)
+    if recipe.texture:
+        texture(patches, cell, recipe.texture, out, done)
+        done += recipe.texture
+    if recipe.colour:
+        lights = sample(light, regions, rows, columns, BORDER)
+        colour(lights, sample(tints, regions, rows, columns, BORDER), out, done)
+        done += recipe.colour
+    if recipe.edges:
+        half = cell // 2
+        # Only the unsigned bins, since the sign of R − B depends on the channel order.
+        patches = sample(tints, regions, rows * half, columns * half, 1)
+        hog(patches, half, recipe.edges, out, done, recipe.edges)
+
+
+_fill_at_once = fuse(_fill)

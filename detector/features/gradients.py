@@ -9,12 +9,13 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Floats
-from detector.core.jit import tight_kernel
+from detector.core.jit import part, tight_kernel
 
 # A least-squares fit of atan(t) / t in t² on [0, 1], in turns. It is off by under 0.02 degrees.
 _ATAN = tuple(float32(c / math.tau) for c in (0.9993165, -0.3222857, 0.1490303, -0.040862))
 
 
+@part
 def gradients(patches: Floats) -> tuple[Floats, Floats]:
     """Magnitudes, and angles in turns from 0 to 1, of (n, planes, height, width) patches.
 
@@ -22,7 +23,8 @@ def gradients(patches: Floats) -> tuple[Floats, Floats]:
     planes, each pixel takes the one with the strongest gradient.
     """
     count, planes, height, width = patches.shape
-    magnitudes, angles = np.empty((2, count, height, width), float32)
+    magnitudes = np.empty((count, height, width), float32)
+    angles = np.empty((count, height, width), float32)
     _gradients(
         patches.reshape(count, planes, height * width),
         width,

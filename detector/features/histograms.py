@@ -4,49 +4,50 @@ All pixels between the same four cell centres vote into one 64-bit word per bin,
 16-bit counter for each of those cells. One multiply and one add thus cast four votes.
 """
 
-from functools import cache
-
 import numpy as np
 from numpy import float32, uint64
 
 from detector.core.arrays import Array, Floats, Pixels
-from detector.core.jit import tight_kernel
+from detector.core.jit import part, tight_kernel
 
 FULL_VOTE = 255
 _COUNTER = 0xFFFF
+_LARGEST_CELL = 16
 
 
-def histograms(bins: Pixels, votes: Pixels | None, count: int, cell: int) -> Floats:
-    """The mean vote per pixel for each of `count` bins, as (n, count, rows, columns).
-
-    `bins` is (n, height, width), with a border of one pixel that is skipped. `votes` is
-    (2, n, height, width): each pixel's votes for its bin and for the next, which wraps around.
-    Without it, each pixel casts one vote for its bin.
-    """
-    patches, rows, columns = len(bins), (bins.shape[1] - 2) // cell, (bins.shape[2] - 2) // cell
-    out = np.empty((patches, count, rows, columns), float32)
-    shares, total = _shares(cell)
-    words = np.zeros((count + 1) * (rows + 1) * (columns + 1), uint64)
-    votes = _NO_VOTES if votes is None else votes
-    _tally(bins, votes, shares, words, float32(1 / total), out)
-    return out
-
-
-_NO_VOTES = np.empty((0, 0, 0, 0), np.uint8)
-
-
-@cache
-def _shares(cell: int) -> tuple[Array, int]:
-    """Packed shares for each position between cell centres, and the total that a cell receives."""
+def _shares(cell: int) -> Array:
+    """Packed shares for each position between cell centres, padded to the largest cell."""
     far = (np.arange(cell) + (1 if cell % 2 else 0.5)) / cell
     exact = np.array(
         [np.outer(down, across) for down in (1 - far, far) for across in (1 - far, far)]
     )
     # As fine as they can be without a counter overflowing when every vote is full.
-    roundings = (np.rint(exact * scale).astype(uint64) for scale in range(256, 0, -1))
-    shares = next(each for each in roundings if each.sum(axis=(1, 2)).max() * FULL_VOTE <= _COUNTER)
+    roundings = np.rint(np.multiply.outer(np.arange(256, 0, -1), exact))
+    safe = roundings.sum(axis=(2, 3)).max(axis=1) * FULL_VOTE <= _COUNTER
+    shares = roundings[safe.argmax()].astype(uint64)
     packed = shares[0] | shares[1] << 16 | shares[2] << 32 | shares[3] << 48
-    return packed, int(shares.sum())
+    return np.pad(packed, (0, _LARGEST_CELL - cell))
+
+
+_SHARES = np.array([_shares(cell) for cell in range(1, _LARGEST_CELL + 1)])
+_TOTALS = _SHARES.view(np.uint16).sum(axis=(1, 2))
+
+
+@part
+def histograms(bins: Pixels, votes: Pixels, count: int, cell: int) -> Floats:
+    """The mean vote per pixel for each of `count` bins, as (n, count, rows, columns).
+
+    `bins` is (n, height, width), with a border of one pixel that is skipped. `votes` is
+    (2, bins.size): each pixel's votes for its bin and for the next, which wraps around. If it is
+    empty, each pixel casts one vote for its bin.
+    """
+    patches, height, width = bins.shape
+    rows, columns = (height - 2) // cell, (width - 2) // cell
+    out = np.empty((patches, count, rows, columns), float32)
+    words = np.zeros((count + 1) * (rows + 1) * (columns + 1), uint64)
+    shares, scale = _SHARES[cell - 1, :cell], float32(1 / _TOTALS[cell - 1])
+    _tally(bins, votes.reshape(len(votes), patches, height, width), shares, words, scale, out)
+    return out
 
 
 @tight_kernel

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Floats, Pixels
-from detector.core.jit import tight_kernel
+from detector.core.jit import part, tight_kernel
 from detector.features.gradients import gradients
 from detector.features.histograms import FULL_VOTE, histograms
 
@@ -21,17 +21,19 @@ _NOISE = float32((0.2 * _VOTES_PER_UNIT) ** 2)
 _HALF_STRENGTH = float32(2.5 * _VOTES_PER_UNIT)
 
 
+@part
 def hog_channels(bins: int) -> int:
     """Unsigned bins, signed bins, and the cell's edge strength before normalising."""
     return 3 * bins + 1
 
 
+@part
 def hog(patches: Floats, cell: int, bins: int, out: Floats, first: int, channels: int) -> None:
     """Write the first `channels` HOG channels of bordered patches to `out[:, first:]`."""
     magnitudes, angles = gradients(patches)
-    count = len(patches)
-    lower_bins, votes = np.empty(angles.shape, np.uint8), np.empty((2, *angles.shape), np.uint8)
-    _vote(magnitudes.ravel(), angles.ravel(), 2 * bins, lower_bins.ravel(), votes.reshape(2, -1))
+    count, size = len(patches), angles.size
+    lower_bins, votes = np.empty(angles.shape, np.uint8), np.empty((2, size), np.uint8)
+    _vote(magnitudes.reshape(size), angles.reshape(size), 2 * bins, lower_bins.reshape(size), votes)
     cells = histograms(lower_bins, votes, 2 * bins, cell)
     flat = out.reshape(count, out.shape[1], -1)
     scratch = np.empty((7, flat.shape[2] + out.shape[3] + 2), float32)

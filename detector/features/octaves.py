@@ -5,13 +5,13 @@ Outside the image, the nearest edge pixel repeats.
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Array, Floats, Indices
-from detector.core.jit import tight_kernel
+from detector.core.jit import part, tight_kernel
 
 UNIT = 16
 """Planes hold 16-bit integers in sixteenths of a grey level, so that averaging loses little."""
@@ -21,8 +21,7 @@ _SUBPIXELS = 64
 has the same pixels whether it is cut out alone or lies within a pyramid level."""
 
 
-@dataclass(frozen=True)
-class Octaves:
+class Octaves(NamedTuple):
     """Planes of one image, halved again and again, in a single buffer."""
 
     values: Array
@@ -50,17 +49,20 @@ class Octaves:
         for index in range(1, len(self.layout)):
             _halve(self.octave(index - 1), self.octave(index))
 
-    def sample(self, regions: Floats, height: int, width: int, border: int = 0) -> Floats:
-        """Resample boxes to (n, planes, height, width) grey levels, plus a border of samples.
 
-        A region whose x1 is left of its x0 comes out mirrored.
-        """
-        shape = (len(regions), self.planes, height + 2 * border, width + 2 * border)
-        patches = np.empty(shape, float32)
-        columns = np.empty(shape[3], np.uint32), np.empty(shape[3], float32)
-        blend = np.zeros(self.layout[0, 2] + 1, float32)
-        _sample(self.values, self.layout, self.pitch, regions, border, *columns, blend, patches)
-        return patches
+@part
+def sample(octaves: Octaves, regions: Floats, height: int, width: int, border: int) -> Floats:
+    """Resample boxes to (n, planes, height, width) grey levels, plus a border of samples.
+
+    A region whose x1 is left of its x0 comes out mirrored.
+    """
+    values, layout, planes, pitch = octaves
+    height, width = height + 2 * border, width + 2 * border
+    patches = np.empty((len(regions), planes, height, width), float32)
+    lefts, shares = np.empty(width, np.uint32), np.empty(width, float32)
+    blend = np.zeros(layout[0, 2] + 1, float32)
+    _sample(values, layout, pitch, regions, border, lefts, shares, blend, patches)
+    return patches
 
 
 @tight_kernel

@@ -5,27 +5,39 @@ one arc. Coarse texture tells uniform patterns apart by the arc's length, and fi
 direction too. All other patterns share the last bin.
 """
 
+import math
+
 import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Floats, Pixels
-from detector.core.jit import tight_kernel
+from detector.core.jit import part, tight_kernel
 from detector.features.histograms import histograms
 
-TEXTURE_CHANNELS = {"none": 0, "coarse": 10, "fine": 59}
+_FINE = 59
+TEXTURE_CHANNELS = {"none": 0, "coarse": 10, "fine": _FINE}
 
 _BRIGHTER_BY = float32(1.5)
 """In grey levels. Anything less is noise."""
 
 
+@part
 def texture(patches: Floats, cell: int, channels: int, out: Floats, first: int) -> None:
     """Write the square root of each pattern's share of each cell to `out[:, first:]`."""
     count, _, height, width = patches.shape
     kinds = np.empty((count, height, width), np.uint8)
-    fine = channels == TEXTURE_CHANNELS["fine"]
+    fine = channels == _FINE
     _classify(patches.reshape(count, -1), width, fine, kinds.reshape(count, -1))
-    shares = histograms(kinds, None, channels, cell)
-    np.sqrt(shares, out=out[:, first : first + channels])
+    shares = histograms(kinds, np.empty((0, 0), np.uint8), channels, cell)
+    _roots(shares.reshape(count, -1), out.reshape(count, -1), first * out.shape[2] * out.shape[3])
+
+
+@tight_kernel
+def _roots(shares: Floats, out: Floats, start: int) -> None:
+    for n in range(len(shares)):
+        target = out[n, start:]
+        for i in range(shares.shape[1]):
+            target[i] = math.sqrt(shares[n, i])
 
 
 @tight_kernel

@@ -67,7 +67,7 @@ def test_colour_matches_its_slow_twin(seed):
 @pytest.mark.parametrize("cell", range(1, 17))
 def test_no_counter_overflows_when_every_vote_is_full(cell):
     bins = np.zeros((1, 4 * cell + 2, 4 * cell + 2), np.uint8)
-    found = histograms(bins, np.full((2, *bins.shape), FULL_VOTE, np.uint8), 3, cell)
+    found = histograms(bins, np.full((2, bins.size), FULL_VOTE, np.uint8), 3, cell)
     np.testing.assert_allclose(found[0, :, 1, 2], [FULL_VOTE, FULL_VOTE, 0], rtol=1e-6)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skimage.measure import block_reduce
 
-from detector.features.octaves import UNIT
+from detector.features.octaves import UNIT, sample
 from detector.features.picture import brightness, tint
 
 RGB = np.random.default_rng(0).integers(0, 256, (64, 96, 3), np.uint8)
@@ -21,7 +21,7 @@ def test_each_octave_is_the_mean_of_the_one_before():
 
 def test_sampling_at_full_size_gives_the_pixels_and_repeats_the_edge():
     grey = RGB[..., 0].copy()
-    patch = brightness(grey).sample(np.array([[0.0, 0, 96, 64]]), 64, 96, border=3)
+    patch = sample(brightness(grey), np.array([[0.0, 0, 96, 64]]), 64, 96, border=3)
     np.testing.assert_array_equal(patch[0, 0], np.pad(grey, 3, mode="edge"))
 
 
@@ -30,13 +30,15 @@ def test_samples_of_a_ramp_read_their_own_coordinates(left, top, step):
     region = np.array([[left, top, left + 8 * step, top + 8 * step]])
     centres = (np.arange(8) + 0.5) * step
     ramp = np.tile(np.arange(256, dtype=np.uint8), (256, 1))
-    across = brightness(ramp).sample(region, 8, 8)[0, 0, 3]
-    down = brightness(ramp.T.copy()).sample(region, 8, 8)[0, 0, :, 3]
+    across = sample(brightness(ramp), region, 8, 8, 0)[0, 0, 3]
+    down = sample(brightness(ramp.T.copy()), region, 8, 8, 0)[0, 0, :, 3]
     # Pixel k has the value k and its centre at k + 0.5.
     np.testing.assert_allclose(across + 0.5, left + centres, atol=0.1 + 0.07 * step)
     np.testing.assert_allclose(down + 0.5, top + centres, atol=0.1 + 0.07 * step)
 
 
 def test_a_reversed_region_comes_out_mirrored():
-    plain, mirrored = brightness(RGB).sample(np.array([[5.1, 2, 70, 60], [70, 2, 5.1, 60]]), 20, 24)
+    plain, mirrored = sample(
+        brightness(RGB), np.array([[5.1, 2, 70, 60], [70, 2, 5.1, 60]]), 20, 24, 0
+    )
     np.testing.assert_allclose(mirrored, plain[..., ::-1], atol=1e-3)

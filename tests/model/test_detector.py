@@ -92,11 +92,17 @@ def test_small_people_are_found(model, frame, height, min_height):
 
 
 def test_heights_bound_the_search(model, frame):
-    image = np.pad(frame.image, ((0, 0), (0, 320), (0, 0)))
-    image[:240, 640:] = frame.image[::2, ::2]
-    between = math.sqrt(heights(frame.boxes).min() * heights(frame.boxes).max() / 2)
-    assert model.detect(image, max_height=0.9 * between).xyxy[:, 0].min() > 635
-    assert model.detect(image, min_height=1.1 * between).xyxy[:, 0].max() < 635
+    x0, y0, x1, y1 = frame.boxes[-1].round().astype(int)
+    large = frame.image[y0 - 30 : y1 + 30, x0 - 50 : x1 + 50]
+    small = large[::2, ::2]
+    image = np.hstack([large, np.pad(small, ((0, len(large) - len(small)), (0, 0), (0, 0)))])
+
+    def on_the_right(**bounds):
+        return sorted(model.detect(image, **bounds).xyxy[:, 0] > large.shape[1])
+
+    assert on_the_right() == [False, True]
+    assert on_the_right(max_height=0.6 * (y1 - y0)) == [True]
+    assert on_the_right(min_height=0.85 * (y1 - y0)) == [False]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (20, 5000, 3), (5000, 20, 3), (3, 2, 3), (300, 100)])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
 from detector import Detector
-from detector.core.boxes import around, heights, iou
+from detector.core.boxes import heights, iou, with_aspect
 from detector.core.settings import StageSettings
 from detector.demo import render_clip
 from detector.features import Picture
@@ -83,7 +83,9 @@ def test_a_stage_applies_the_move_that_moves_between_measures(seed):
 def test_a_look_moves_a_loose_box_towards_its_person():
     frame = render_clip(1, people=3, seed=2)[0]
     people = frame.boxes[frame.visibility > 0.95]
-    height = 1.15 * heights(people)
-    loose = around((people[:, :2] + people[:, 2:]) / 2 + 5, 0.41 * height, height)
-    moved = Detector.load().stages[1].look(Picture(frame.image), loose).boxes
-    assert iou(moved, people).diagonal().mean() > iou(loose, people).diagonal().mean() + 0.05
+    people = with_aspect(np.tile(people, (2, 1)))
+    shifts = np.repeat([[-0.08, 0.06], [0.08, -0.06]], len(people) // 2, axis=0)
+    loose = people + np.tile(shifts, 2) * heights(people)[:, None]
+    moved = with_aspect(Detector.load().stages[2].look(Picture(frame.image), loose).boxes)
+    assert iou(loose, people).diagonal().max() < 0.62
+    assert iou(moved, people).diagonal().mean() > 0.72
