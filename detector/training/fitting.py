@@ -11,6 +11,7 @@ from detector.core.arrays import Floats
 from detector.core.settings import TrainingSettings
 from detector.svm import LinearSVM, Perceptron
 from detector.svm.selection import choose_C
+from detector.training.adapting import COST
 from detector.training.pool import Pool
 
 _PERCEPTRON_PASSES = 50
@@ -60,6 +61,7 @@ def _classify(
     if settings.classifier == "perceptron":
         return _perceptron(X, pool, settings.seed)
     C = _UNSETTLED_C if settings.C == "auto" else settings.C
+    C *= COST if prior.any() else 1
     svm = LinearSVM(C).fit(
         X, pool.labels, initial_multipliers=start, prior=prior if prior.any() else None
     )

@@ -19,6 +19,7 @@ from detector.datasets.split import split
 from detector.model import Detector
 from detector.model.card import Card
 from detector.search.stage import OUTPUTS, Stage
+from detector.training import adapting
 from detector.training.checkpoint import Checkpoint
 from detector.training.finishing import finish
 from detector.training.fitting import fit, settle_C
@@ -54,8 +55,11 @@ def train(
         base = init.config if init else Config()
         config = base if config is None else Config.load(config, base if init else None)
     if init:
-        _check_adaptable(init, config)
-    run = _Run(*_parts(dataset, config), config, init, workers)
+        adapting.check_adaptable(init, config)
+    training, validation = _parts(dataset, config)
+    if init:
+        training = adapting.without_hidden(training)
+    run = _Run(training, validation, config, init, workers)
     saved = Checkpoint.of(Path(checkpoint), dataset, config, init) if checkpoint else None
 
     stages = saved.stages() if saved and resume else ()
@@ -63,7 +67,7 @@ def train(
         stages += (run.train_stage(stages),)
         if saved:
             saved.save(run.model(stages))
-    return finish(run.model(stages), run.training, run.validation, init, workers)
+    return finish(run.model(stages), training, validation, init, workers)
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,8 @@ class _Run:
             new = pool.add_negatives(
                 self._each(partial(sampler.hard_negatives, stage), jobs, "Mining")
             )
+        if self.init:
+            return adapting.part_way(self.init.stages[len(earlier)], stage, not earlier)
         return stage
 
     def model(self, stages: Sequence[Stage]) -> Detector:
@@ -156,14 +162,3 @@ def _parts(dataset: Dataset, config: Config) -> tuple[Dataset, Dataset]:
     if small := sum(len(sample.people) for sample in training.samples) - people:
         log.warning("warning: %d people under %d px tall are left out", small, SMALLEST_PERSON)
     return training, validation
-
-
-def _check_adaptable(init: Detector, config: Config) -> None:
-    before, after = (
-        [(stage.window, stage.person, stage.features, stage.move_boxes) for stage in one.stages]
-        for one in (init.config, config)
-    )
-    if before != after:
-        raise DetectorError(f"{init.name}: adapting a model cannot change its windows or features")
-    if config.training.classifier != "svm":
-        raise DetectorError(f"{init.name}: only the SVM can adapt a model")

@@ -10,7 +10,8 @@ from sklearn.linear_model import Ridge
 
 from detector.core.boxes import as_boxes, centres
 from detector.core.settings import TrainingSettings
-from detector.datasets.dataset import Sample
+from detector.datasets.dataset import Dataset, Sample
+from detector.training.adapting import without_hidden
 from detector.training.augmenting import another_view
 from detector.training.labels import is_negative
 from detector.training.pool import Pool
@@ -83,3 +84,10 @@ def test_boxes_follow_their_people_into_another_view(seed):
     person, random = as_boxes([380, 40, 440, 200]), np.random.default_rng(seed)
     view, boxes = another_view(pixels, person, TrainingSettings(tilt=20), random)
     np.testing.assert_allclose(centres(boxes)[0, ::-1], np.add(center_of_mass(view), 0.5), atol=0.7)
+
+
+def test_adapting_ignores_the_person_behind():
+    front, behind, beside = [0, 0, 80, 200], [20, 10, 90, 180], [70, 0, 150, 190]
+    dataset = Dataset("", (Sample(Path(), as_boxes([behind, front, beside])),))
+    [sample] = without_hidden(dataset).samples
+    assert (sample.people.tolist(), sample.ignored.tolist()) == ([front, beside], [behind])
