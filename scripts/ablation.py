@@ -28,15 +28,14 @@ def variants(data: Dataset) -> Iterator[tuple[str, Detector]]:
     default = Config().updated(training={"validation": 0})
     hog = default.updated(stages=[{"move_boxes": False}], search={"levels_per_octave": 8})
     yield "Plain HOG: 64x128, 8 levels per octave", train(data, hog.updated(training=PLAIN))
+    perceptron = hog.updated(training=PLAIN | {"classifier": "perceptron"})
+    yield "The same with a perceptron in place of the SVM", train(data, perceptron)
     model = train(data, default)
     yield "Stage 1 of `default` alone", first_stages(model, 1)
     for count in range(2, len(model.stages) + 1):
         yield f"+ stage {count}", first_stages(model, count)
-    for name, training in (
-        ("without grey, distant, tilted or upside-down views", PLAIN),
-        ("with perceptrons in place of SVMs", {"classifier": "perceptron"}),
-    ):
-        yield f"All stages, {name}", train(data, default.updated(training=training))
+    plain = default.updated(training=PLAIN)
+    yield "All stages, without grey, distant, tilted or upside-down views", train(data, plain)
 
 
 def milliseconds(model: Detector, dataset: Dataset) -> float:
