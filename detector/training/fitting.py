@@ -15,6 +15,7 @@ from detector.training.adapting import COST
 from detector.training.pool import Pool
 
 _PERCEPTRON_PASSES = 50
+_NEAREST = 0.3
 _UNSETTLED_C = 0.01
 
 
@@ -73,12 +74,18 @@ def _classify(
 
 
 def _perceptron(X: Floats, pool: Pool, seed: int) -> Fit:
+    # Features are mostly positive. Uncentred, each update would swing every score at once.
+    centre = X.mean(axis=0)
+    X -= centre
     # The summary reports the mistakes that are left.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = Perceptron(max_passes=_PERCEPTRON_PASSES, random_state=seed).fit(X, pool.labels)
-    # Its scale is arbitrary. Floors and mining expect an SVM's, with the classes near ±1.
     scores = model.decision_function(X)
-    scale = 1.5 / (np.abs(scores).mean() or 1)
+    X += centre
+    # Its scale is arbitrary. Floors and mining expect an SVM's, with the nearest samples near ±1.
+    scale = 1 / (np.quantile(np.abs(scores), _NEAREST) or 1)
+    weights = scale * model.coef_[0]
+    bias = scale * model.intercept_[0] - weights @ centre
     summary = f"{model.mistakes_[-1]:,} mistakes in pass {len(model.mistakes_)}"
-    weights, bias = scale * model.coef_[0], scale * model.intercept_[0]
-    return Fit(weights, bias, scale * scores, np.zeros(len(X)), summary)
+    # Those samples stand in for support vectors, which the pool must not forget.
+    return Fit(weights, bias, scale * scores, 1.0 * (scale * np.abs(scores) <= 1), summary)
