@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -24,10 +25,11 @@ def display(monkeypatch):
 
 def test_the_window_shows_the_video_until_q(tmp_path, display):
     events = run(Search(RedFinder()), [write_clip(tmp_path / "a.mp4", 500)], Job(show=True))
-    for _ in range(10):
-        next(events)
-    screen = np.asarray(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]))
-    x0, y0, x1, y1 = red_box(screen)
+    # On a busy machine the window may take some frames to be painted.
+    screens = (ImageGrab.grab(xdisplay=os.environ["DISPLAY"]) for _ in islice(events, 10, None))
+    x0, y0, x1, y1 = next(
+        box for screen in screens if (box := red_box(np.asarray(screen))) is not None
+    )
     np.testing.assert_allclose([x1 - x0, y1 - y0], [17, 47], atol=3)
     subprocess.run([program("xdotool"), "mousemove", str(x0), str(y0), "key", "q"], check=True)
     assert 10 <= list(events)[-1].frames < 500
