@@ -70,7 +70,8 @@ def colours(pixels: Pixels) -> Octaves:
     octaves = Octaves.empty(*planes.shape)
     np.multiply(planes, UNIT, out=octaves.octave(0), dtype=np.int16)
     octaves.halve()
-    return octaves
+    # With no texture to preserve, it is better to avoid aliasing.
+    return octaves._replace(finer=0)
 
 
 class BlockFeatures:

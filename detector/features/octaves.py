@@ -30,6 +30,9 @@ class Octaves(NamedTuple):
     planes: int
     pitch: int
     """Image pixels per sample of the first octave."""
+    finer: int = 1
+    """Sample from this many octaves above the smallest that would do. Interpolating then hardly
+    blurs; otherwise texture is as much a trace of the scale as of the image."""
 
     @classmethod
     def empty(cls, planes: int, height: int, width: int, pitch: int = 1) -> "Octaves":
@@ -56,12 +59,12 @@ def sample(octaves: Octaves, regions: Floats, height: int, width: int, border: i
 
     A region whose x1 is left of its x0 comes out mirrored.
     """
-    values, layout, planes, pitch = octaves
+    values, layout, planes, pitch, finer = octaves
     height, width = height + 2 * border, width + 2 * border
     patches = np.empty((len(regions), planes, height, width), float32)
     lefts, shares = np.empty(width, np.uint32), np.empty(width, float32)
     blend = np.zeros(layout[0, 2] + 1, float32)
-    _sample(values, layout, pitch, regions, border, lefts, shares, blend, patches)
+    _sample(values, layout, pitch, finer, regions, border, lefts, shares, blend, patches)
     return patches
 
 
@@ -82,6 +85,7 @@ def _sample(
     values: Array,
     layout: Indices,
     pitch: int,
+    finer: int,
     regions: Floats,
     border: int,
     lefts: Indices,
@@ -94,10 +98,8 @@ def _sample(
     for n in range(count):
         step_x = (regions[n, 2] - regions[n, 0]) / (width - 2 * border) / pitch
         step_y = (regions[n, 3] - regions[n, 1]) / (height - 2 * border) / pitch
-        # An octave two to four times as fine as the patch, so that interpolating hardly blurs:
-        # texture is otherwise as much a trace of the scale as of the image. The nudge keeps
-        # rounding from deciding.
-        octave = min(max(int(math.log2(step_y) + 1e-6) - 1, 0), len(layout) - 1)
+        # The nudge keeps rounding from deciding.
+        octave = min(max(int(math.log2(step_y) + 1e-6) - finer, 0), len(layout) - 1)
         start, source_height, source_width = layout[octave, 0], layout[octave, 1], layout[octave, 2]
         shrink = 1 / (1 << octave)
         x0 = (regions[n, 0] / pitch + (0.5 - border) * step_x) * shrink
