@@ -53,7 +53,7 @@ def train(
         init = Detector.load(init)
     if not isinstance(config, Config):
         base = init.config if init else Config()
-        config = base if config is None else Config.load(config, base if init else None)
+        config = base if config is None else Config.load(config, base)
     if init:
         adapting.check_adaptable(init, config)
     training, validation = _parts(dataset, config)
