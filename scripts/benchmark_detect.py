@@ -19,7 +19,7 @@ from skimage.feature import hog
 
 from detector import Detector, read_video
 from detector.core.arrays import Pixels
-from detector.datasets.files import images_in
+from detector.datasets.names import images_in
 from detector.media.images import read_image
 
 SIZES = {(640, 480): 8, (1920, 1080): 3}

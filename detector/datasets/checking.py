@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from detector.core.boxes import as_boxes
+from detector.core.folders import names_in, natural_order
 from detector.datasets.dataset import Role, Sample
-from detector.datasets.files import names_in, natural_order
 from detector.datasets.labels import MIN_VISIBLE, Box, Entry, Reading
 from detector.media.images import IMAGE_SUFFIXES, image_size
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from detector.datasets.files import folders_in, names_in, split_named, stem
+from detector.core.folders import folders_in, names_in
+from detector.datasets.names import split_named, stem
 from detector.media.images import IMAGE_SUFFIXES
 
 _IMAGE_FOLDERS = ("images", "jpegimages", "pngimages", "img", "imgs", "frames", "data")

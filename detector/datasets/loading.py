@@ -10,7 +10,7 @@ from detector.core.files import PathLike
 from detector.datasets.checking import as_sample, distinct, measured, report_unlabelled
 from detector.datasets.dataset import Dataset, Role, Sample
 from detector.datasets.labels import PERSON_NAMES, Entry, Reading
-from detector.datasets.layout import Source, recognise
+from detector.datasets.layout import LabelSet, recognise
 from detector.datasets.sequences import mark_sequences
 
 
@@ -61,7 +61,7 @@ def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
     )
 
 
-def _entries(sources: list[Source], reading: Reading) -> list[Entry]:
+def _entries(sources: list[LabelSet], reading: Reading) -> list[Entry]:
     entries = []
     for source in sources:
         with reading.at(source.path):

@@ -9,8 +9,8 @@ import numpy as np
 
 from detector.core.arrays import Floats, Indices, Mask
 from detector.core.boxes import heights
+from detector.core.folders import natural_order
 from detector.datasets.dataset import Sample
-from detector.datasets.files import natural_order
 from detector.metrics import coco
 from detector.metrics.bootstrap import miss_rate_interval
 from detector.metrics.curve import Curve

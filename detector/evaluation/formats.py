@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from detector.core.errors import DetectorError
-from detector.datasets.files import lines, opening, read_text
+from detector.core.text import lines, opening, read_text
 from detector.datasets.formats import mot
 from detector.datasets.labels import PERSON_NAMES
 from detector.evaluation.lookup import ImageId, ImageName, Reference, VideoFrame

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from detector.core.folders import natural_order
 from detector.datasets.dataset import Dataset
-from detector.datasets.files import natural_order
 from detector.datasets.formats import mot
 
 
@@ -38,7 +38,7 @@ class VideoFrame(NamedTuple):
 Reference = ImageName | ImageId | VideoFrame
 
 
-class Candidates(NamedTuple):
+class Matches(NamedTuple):
     samples: list[int]
     closeness: int = 0
     """How much of a path agreed, since Train/pos/1.jpg also resembles Test/pos/1.jpg."""
@@ -49,37 +49,37 @@ class Lookup:
         self._samples = dataset.samples
         self._has_frame_numbers = mot.NAME in dataset.formats
 
-    def find(self, reference: Reference) -> Candidates:
+    def find(self, reference: Reference) -> Matches:
         match reference:
             case ImageName(path):
                 known = [(n, end) for n, end in _endings(path) if end in self._by_ending]
                 closeness, ending = max(known, default=(0, ""))
-                return Candidates(self._by_ending.get(ending, []), closeness)
+                return Matches(self._by_ending.get(ending, []), closeness)
             case ImageId(id):
                 # Tools that have no ids to hand write the file's name in their place.
                 if self._by_id and (id.isdecimal() or id in self._by_id):
-                    return Candidates(self._by_id.get(id, []))
+                    return Matches(self._by_id.get(id, []))
                 return self.find(ImageName(id))
             case VideoFrame(video, number):
                 return self._frame(video, number)
 
-    def _frame(self, video: str, number: int) -> Candidates:
+    def _frame(self, video: str, number: int) -> Matches:
         if not self._has_frame_numbers:
             if not 1 <= number <= len(self._samples):
                 raise ValueError(
                     f"has a frame {number}, but frames stand for the data's {len(self._samples)} "
                     "images in order"
                 )
-            return Candidates([number - 1])
+            return Matches([number - 1])
         frames = self._by_id.get(str(number), [])
         for name in (Path(video).stem, *reversed(Path(video).parts)):
             if name in self._sequences:
-                return Candidates([i for i in frames if self._samples[i].sequence == name], 1)
+                return Matches([i for i in frames if self._samples[i].sequence == name], 1)
         if len(self._sequences) > 1:
             raise ValueError(
                 "the data has several sequences; give a folder with a file named after each"
             )
-        return Candidates(frames)
+        return Matches(frames)
 
     @cached_property
     def _sequences(self) -> set[str | None]:

@@ -16,7 +16,7 @@ from detector.output.results import Result, ResultsFile, open_results
 from detector.pipeline.job import Job, Summary
 from detector.pipeline.marking import Film, Marker
 from detector.pipeline.planning import Part, output_folder, plan
-from detector.pipeline.search import Picture, Search, Shot, search_pictures, search_video
+from detector.pipeline.search import PictureTask, Search, Shot, search_pictures, search_video
 from detector.pipeline.sources import find_sources
 from detector.pipeline.workers import serial_opencv, uninterrupted
 
@@ -96,13 +96,13 @@ class _Runner:
         if part.is_sequence:
             yield summary
 
-    def _pictures_of(self, part: Part) -> Iterator[Picture]:
+    def _pictures_of(self, part: Part) -> Iterator[PictureTask]:
         strided = part.is_sequence and self.job.stride > 1
         needs_order = part.film or self.preview or (part.targets and (self.job.track or strided))
         for number, source in enumerate(part.sources):
             target = None if part.film else part.targets.get(source)
             frame = number if part.is_sequence else 0
-            yield Picture(
+            yield PictureTask(
                 source.address,
                 Path(source.address).absolute(),
                 target.absolute() if target else None,

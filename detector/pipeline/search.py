@@ -55,7 +55,7 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Picture:
+class PictureTask:
     """The work on one picture file, which another machine may do."""
 
     name: str
@@ -87,7 +87,7 @@ def search_video(
 
 
 def search_pictures(
-    search: Search, pictures: list[Picture], threads: int | None
+    search: Search, pictures: list[PictureTask], threads: int | None
 ) -> Generator[Shot | DetectorError, None, None]:
     if len(pictures) == 1:
         yield _look(search, threads, pictures[0])
@@ -102,7 +102,7 @@ def save_picture(path: Path, image: Pixels) -> None:
         writer.submit(write_image, path, image).result()
 
 
-def _look(search: Search, threads: int | None, picture: Picture) -> Shot | DetectorError:
+def _look(search: Search, threads: int | None, picture: PictureTask) -> Shot | DetectorError:
     """A bad file is a value here, so that the rest of the batch goes on."""
     try:
         image, result = read_image(picture.path), None

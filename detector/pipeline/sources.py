@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from detector.core.errors import DetectorError
+from detector.core.folders import files_in, natural_order, tree
 from detector.media.addresses import VideoSource, camera_number, is_url, public_name
 from detector.media.images import IMAGE_SUFFIXES, image_size
 
@@ -59,7 +60,6 @@ def _files(name: str, skip: Path | None) -> Iterator[Path]:
 
 
 def _media_in(paths: Iterable[Path], skip: Path | None) -> list[Path]:
-    from detector.datasets.files import files_in, natural_order, tree
 
     found = []
     for path in paths:

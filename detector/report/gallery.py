@@ -18,9 +18,9 @@ from detector.evaluation import Evaluation
 from detector.media.images import read_image
 from detector.metrics.matching import ImageBoxes
 
-TILES = 16
+THUMBNAILS = 16
 """The most in one gallery."""
-_TILE_SIZE = (192, 288)
+_THUMBNAIL_SIZE = (192, 288)
 _CONTEXT = 1.4
 _SAME_SPOT = 0.3
 """The IoU from which mistakes in two frames of a video are taken for the same one."""
@@ -37,23 +37,28 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Tile:
+class Thumbnail:
     jpeg: bytes
     path: Path
     caption: str
 
 
-def galleries(evaluations: Sequence[Evaluation]) -> list[tuple[list[Tile], list[Tile]]]:
+def galleries(evaluations: Sequence[Evaluation]) -> list[tuple[list[Thumbnail], list[Thumbnail]]]:
     """For each evaluation, its false positives and its misses. Each image is read once."""
     mistakes = [(worst_false_positives(one), worst_misses(one)) for one in evaluations]
     by_image = defaultdict(list)
     for false, missed in mistakes:
         for mistake in false + missed:
             by_image[mistake.sample.path].append(mistake)
-    tiles: dict[Mistake, Tile] = {}
-    for group, pictures in zip(by_image.values(), each(_tiles, by_image.values()), strict=True):
-        tiles.update(zip(group, pictures, strict=True))
-    return [([tiles[m] for m in false], [tiles[m] for m in missed]) for false, missed in mistakes]
+    thumbnails: dict[Mistake, Thumbnail] = {}
+    for group, pictures in zip(
+        by_image.values(), each(_thumbnails, by_image.values()), strict=True
+    ):
+        thumbnails.update(zip(group, pictures, strict=True))
+    return [
+        ([thumbnails[m] for m in false], [thumbnails[m] for m in missed])
+        for false, missed in mistakes
+    ]
 
 
 def worst_false_positives(evaluation: Evaluation) -> list[Mistake]:
@@ -102,26 +107,26 @@ def _varied(rows: Indices, boxes: ImageBoxes, evaluation: Evaluation) -> list[in
             for other in others.images[near]
         )
 
-    for row in rows[: 200 * TILES]:
-        if len(kept) == TILES:
+    for row in rows[: 200 * THUMBNAILS]:
+        if len(kept) == THUMBNAILS:
             break
         if not repeats(row):
             kept.append(row)
     return kept
 
 
-def _tiles(mistakes: list[Mistake]) -> list[Tile]:
+def _thumbnails(mistakes: list[Mistake]) -> list[Thumbnail]:
     path = mistakes[0].sample.path
     image = Image.fromarray(read_image(path))
-    return [Tile(_jpeg(image, mistake), path, mistake.caption) for mistake in mistakes]
+    return [Thumbnail(_jpeg(image, mistake), path, mistake.caption) for mistake in mistakes]
 
 
 def _jpeg(image: Image.Image, mistake: Mistake) -> bytes:
-    box, size = mistake.box[None], np.array(_TILE_SIZE)
+    box, size = mistake.box[None], np.array(_THUMBNAIL_SIZE)
     zoom = 1 / (_CONTEXT * max(widths(box)[0] / size[0], heights(box)[0] / size[1], 0.1))
     corner = centres(box)[0] - size / zoom / 2
-    tile = _view(image, corner, zoom)
-    pen = ImageDraw.Draw(tile)
+    thumbnail = _view(image, corner, zoom)
+    pen = ImageDraw.Draw(thumbnail)
     for boxes, colour in (
         (mistake.sample.people, _LABEL_COLOUR),
         (mistake.detections, _FOUND_COLOUR),
@@ -131,16 +136,18 @@ def _jpeg(image: Image.Image, mistake: Mistake) -> bytes:
             width = 4 if np.array_equal(original, mistake.box) else 1
             pen.rectangle(edges.tolist(), outline=colour, width=width)
     content = io.BytesIO()
-    tile.save(content, "JPEG", quality=80)
+    thumbnail.save(content, "JPEG", quality=80)
     return content.getvalue()
 
 
 def _view(image: Image.Image, corner: Floats, zoom: float) -> Image.Image:
-    """A tile from `corner` on. Unlike resizing, a transform may cross the edge, but it aliases."""
+    """From `corner` on. Unlike resizing, a transform may cross the edge, but it aliases."""
     shrink = int(np.clip(1 / zoom, 1, min(image.size)))
-    extent = np.r_[corner, corner + np.divide(_TILE_SIZE, zoom)] / shrink
+    extent = np.r_[corner, corner + np.divide(_THUMBNAIL_SIZE, zoom)] / shrink
     return (
         image.reduce(shrink)
-        .transform(_TILE_SIZE, Image.Transform.EXTENT, extent.tolist(), Image.Resampling.BILINEAR)
+        .transform(
+            _THUMBNAIL_SIZE, Image.Transform.EXTENT, extent.tolist(), Image.Resampling.BILINEAR
+        )
         .convert("RGB")
     )

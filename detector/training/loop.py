@@ -25,7 +25,7 @@ from detector.training.finishing import finish
 from detector.training.fitting import fit, settle_C
 from detector.training.pool import Pool
 from detector.training.regression import BoxRegression
-from detector.training.sampling import Job, Sampler, count_people, usable_people
+from detector.training.sampling import NumberedSample, Sampler, count_people, usable_people
 from detector.training.validation import validate
 
 log = logging.getLogger("detector")
@@ -129,7 +129,10 @@ class _Run:
         return pool, weights, biases
 
     def _each(
-        self, function: Callable[[Job], Result], jobs: list[Job], description: str
+        self,
+        function: Callable[[NumberedSample], Result],
+        jobs: list[NumberedSample],
+        description: str,
     ) -> Iterator[tuple[int, Result]]:
         results = each(function, jobs, description, self.workers)
         return zip((number for number, _ in jobs), results, strict=True)

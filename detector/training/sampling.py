@@ -23,7 +23,7 @@ from detector.search.window import Window
 from detector.training.augmenting import another_view, jitter
 from detector.training.labels import is_negative, nearest_people
 
-Job = tuple[int, Sample]
+NumberedSample = tuple[int, Sample]
 """An image and its number."""
 Range = tuple[float, float]
 
@@ -72,7 +72,7 @@ class Sampler:
     def window(self) -> Window:
         return Window(self.config.stages[len(self.earlier)], slides=not self.earlier)
 
-    def examples(self, job: Job) -> Examples:
+    def examples(self, job: NumberedSample) -> Examples:
         """People, jittered and mirrored, and as the earlier stages frame them."""
         pixels, random = self._open(job)
         picture, people = Picture(pixels), usable_people(job[1])
@@ -96,7 +96,7 @@ class Sampler:
             np.vstack([moves, moves * _MIRRORED_MOVE]),
         )
 
-    def easy_negatives(self, job: Job) -> Negatives:
+    def easy_negatives(self, job: NumberedSample) -> Negatives:
         """A few to start from: random windows, or the earlier stages' worst mistakes."""
         pixels, random = self._open(job)
         picture, sample = Picture(pixels), job[1]
@@ -108,7 +108,7 @@ class Sampler:
             self.window.describe(picture, windows), windows, random.random(len(windows))
         )
 
-    def hard_negatives(self, stage: Stage, job: Job) -> Negatives:
+    def hard_negatives(self, stage: Stage, job: NumberedSample) -> Negatives:
         """The negatives that `stage` scores highest, of those inside its margin."""
         pixels, random = self._open(job)
         sample = job[1]
@@ -149,7 +149,7 @@ class Sampler:
         half_step = 0.4 / self.window.person
         return half_step, half_step, 0.3 / self.config.search.levels_per_octave
 
-    def _open(self, job: Job) -> tuple[Pixels, Generator]:
+    def _open(self, job: NumberedSample) -> tuple[Pixels, Generator]:
         random = np.random.default_rng([self.config.training.seed, len(self.earlier), job[0]])
         pixels = read_image(job[1].path)
         if random.random() < self.config.training.grey:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from detector import DetectorError, load_dataset
-from detector.datasets import files
+from detector.core import text
 from detector.datasets.summary import describe
 from tests.datasets.writers import as_coco, as_csv, as_voc, names, people, picture
 
@@ -59,7 +59,7 @@ def test_paths_without_labels(tmp_path):
 
 
 def test_a_label_file_over_the_limit_is_refused(make, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LABEL_BYTES", 10)
+    monkeypatch.setattr(text, "MAX_TEXT_BYTES", 10)
     with pytest.raises(DetectorError, match="over the limit"):
         load_dataset(make(as_csv, "big", "a.png"))
 

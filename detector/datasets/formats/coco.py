@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
-from detector.datasets.files import files_in, opening, read_text, subfolder
+from detector.core.folders import files_in, subfolder
+from detector.core.text import opening, read_text
 from detector.datasets.finder import image_folders
 from detector.datasets.labels import Entry, Reading, from_corner, mostly_hidden
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from detector.core.boxes import PERSON_ASPECT
-from detector.datasets.files import images_in, subfolder, tree
+from detector.core.folders import subfolder, tree
 from detector.datasets.labels import Entry, Label, Reading, from_centre
+from detector.datasets.names import images_in
 from detector.media.images import image_size
 
 NAME = "pos/ and neg/ folders"

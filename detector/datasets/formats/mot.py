@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from detector.core.errors import DetectorError
-from detector.datasets.files import cell_number, folders_in, images_in, lines, number
+from detector.core.folders import folders_in
+from detector.core.text import cell_number, lines, number
 from detector.datasets.labels import Entry, Label, Reading, from_corner, mostly_hidden
+from detector.datasets.names import images_in
 
 NAME = "MOTChallenge"
 

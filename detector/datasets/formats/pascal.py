@@ -7,16 +7,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from detector.datasets.files import (
-    files_in,
-    images_in,
-    lines,
-    names_in,
-    number,
-    read_text,
-    subfolder,
-)
+from detector.core.folders import files_in, names_in, subfolder
+from detector.core.text import lines, number, read_text
 from detector.datasets.labels import Entry, Label, Reading
+from detector.datasets.names import images_in
 
 NAME = "PASCAL text"
 

@@ -7,17 +7,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from detector.datasets.files import (
-    cell_number,
-    files_in,
-    flag,
-    opening,
-    read_text,
-    split_named,
-    subfolder,
-)
+from detector.core.folders import files_in, subfolder
+from detector.core.text import cell_number, flag, opening, read_text
 from detector.datasets.finder import image_folders
 from detector.datasets.labels import Box, Entry, Reading, from_centre, from_corner, mostly_hidden
+from detector.datasets.names import split_named
 
 NAME = "CSV"
 

@@ -5,20 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from detector.datasets.files import (
-    files_in,
-    flag,
-    lines,
-    names_in,
-    number,
-    opening,
-    read_text,
-    split_named,
-    stem,
-    subfolder,
-)
+from detector.core.folders import files_in, names_in, subfolder
+from detector.core.text import flag, lines, number, opening, read_text
 from detector.datasets.finder import image_folders
 from detector.datasets.labels import Box, Entry, Reading
+from detector.datasets.names import split_named, stem
 
 NAME = "Pascal VOC XML"
 

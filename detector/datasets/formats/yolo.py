@@ -14,21 +14,11 @@ from typing import Any
 import yaml
 
 from detector.core.errors import DetectorError
-from detector.datasets.files import (
-    files_in,
-    images_in,
-    lines,
-    names_in,
-    number,
-    opening,
-    read_text,
-    split_named,
-    stem,
-    subfolder,
-    tree,
-)
+from detector.core.folders import files_in, names_in, subfolder, tree
+from detector.core.text import lines, number, opening, read_text
 from detector.datasets.finder import tails
 from detector.datasets.labels import Box, Entry, Reading, from_centre
+from detector.datasets.names import images_in, split_named, stem
 from detector.media.images import IMAGE_SUFFIXES
 
 NAME = "YOLO"
