@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
+
 from detector.core.boxes import as_boxes
 from detector.core.folders import names_in, natural_order
 from detector.datasets.dataset import Role, Sample
@@ -71,28 +73,28 @@ def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry
 
 
 def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Reading) -> Sample:
-    people: dict[Box, None] = {}
-    ignored: list[Box] = []
-    for written, ignore, place in entry.labels:
+    people: dict[tuple[Box, int], None] = {}
+    ignored: list[tuple[Box, int]] = []
+    for written, ignore, place, track in entry.labels:
         box = _in_pixels(written, size) if entry.relative else written
         if box[2] <= box[0] or box[3] <= box[1]:
             reading.problems.append(f"{place}: the box has no area; left out")
         elif ignore:
-            ignored.append(box)
-        elif (in_view := _share_in_view(box, size)) == 0:
+            ignored.append((box, track))
+        elif (in_view := _share_in_view(box, size)) == 0 and not track:
             reading.problems.append(f"{place}: the box lies outside the image; left out")
         elif in_view < MIN_VISIBLE:
-            ignored.append(box)
-        elif box in people:
+            ignored.append((box, track))
+        elif (box, track) in people:
             reading.problems.append(f"{place}: the box repeats an earlier one; left out")
         else:
-            people[box] = None
+            people[box, track] = None
     # Reversed corners still mark somebody, who must not be mined as background.
     reversed_box = any(x1 < x0 or y1 < y0 for (x0, y0, x1, y1), *_ in entry.labels)
     return Sample(
         entry.path.absolute(),  # cluster workers start in other folders
-        as_boxes(list(people)),
-        as_boxes(ignored),
+        as_boxes([box for box, _ in people]),
+        as_boxes([box for box, _ in ignored]),
         exhaustive=entry.exhaustive and not reversed_box,
         counted=entry.counted,
         sequence=entry.sequence,
@@ -100,6 +102,8 @@ def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Readin
         size=size,
         source=source,
         role=role,
+        ids=np.array([track for _, track in people], int) if entry.tracked else None,
+        ignored_ids=np.array([track for _, track in ignored], int) if entry.tracked else None,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from detector.core.arrays import Floats
+from detector.core.arrays import Floats, Indices
 from detector.core.boxes import as_boxes
 from detector.core.errors import DetectorError
 
@@ -35,6 +35,10 @@ class Sample:
     """The path given to `load_dataset`, with the split if that path holds several."""
     role: Role = "any"
     """What the image is kept for, when it came from a root with several splits."""
+    ids: Indices | None = None
+    """The track of each of `people`, from 1. None where the labels have no tracks."""
+    ignored_ids: Indices | None = None
+    """Likewise for `ignored`: the track of a person who is hidden or out of view, else 0."""
 
 
 @dataclass(frozen=True, eq=False)

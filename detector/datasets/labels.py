@@ -31,6 +31,8 @@ class Label(NamedTuple):
     ignore: bool
     place: str
     """Where it is written, for messages."""
+    track: int = 0
+    """From 1, for a person whom a tracker should follow."""
 
 
 @dataclass(slots=True)
@@ -47,6 +49,8 @@ class Entry:
     counted: bool = True
     photograph: bool = False
     """Known not to be a video frame, whatever its name suggests."""
+    tracked: bool = False
+    """The labels say who is who from frame to frame."""
     sequence: str | None = None
     image_id: int | str | None = None
     split: str | None = None
@@ -70,7 +74,13 @@ class Reading:
         return _plain(name) in self.person_names
 
     def label(
-        self, entry: Entry, name: str | None, box: Box, place: str, ignore: bool = False
+        self,
+        entry: Entry,
+        name: str | None,
+        box: Box,
+        place: str,
+        ignore: bool = False,
+        track: int = 0,
     ) -> None:
         """Add a box of the class `name` as a person, an ignore region or background.
 
@@ -78,7 +88,7 @@ class Reading:
         """
         if name is None or self.is_person(name):
             self.names_a_person = True
-            entry.labels.append(Label(box, ignore, place))
+            entry.labels.append(Label(box, ignore, place, track))
         elif _plain(name) in IGNORE_NAMES:
             entry.labels.append(Label(box, True, place))
         else:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from detector import DetectorError, load_dataset
+from detector.datasets import frame_rate
 from tests.datasets.writers import (
     as_inria,
     as_mot,
@@ -78,12 +79,37 @@ class TestMot:
             (",1,7,1", (0, 1)),
             (",1,1,0.49", (0, 1)),
             (",1,3,1", (0, 0)),
+            (",0,3,1", (0, 0)),
+            (",0,9,1", (0, 0)),
         ],
     )
     def test_person_ignore_region_or_background(self, tmp_path, ending, counts):
         rows = ["1,1,11,21,30,70" + ending, "1,2,100,1,30,70"]
         dataset = load_dataset(self.sequence(tmp_path, rows))
         assert (people(dataset)[0].count(BOX), ignored(dataset)[0].count(BOX)) == counts
+
+    def test_hidden_people_keep_their_tracks_and_distractors_have_none(self, tmp_path):
+        rows = [
+            "1,4,11,21,30,70,1,1,1",
+            "1,5,11,21,30,70,1,1,0.1",
+            "1,6,301,21,30,70,1,1,1",
+            "1,7,11,21,30,70,0,7,1",
+            "1,8,11,21,30,70,0,1,1",
+        ]
+        first, empty = load_dataset(self.sequence(tmp_path, rows, ["1.jpg", "2.jpg"])).samples
+        assert (first.ids.tolist(), first.ignored_ids.tolist()) == ([4], [5, 6, 0, 0])
+        assert empty.ids.tolist() == empty.ignored_ids.tolist() == []
+
+    def test_tracks_count_from_one_or_are_absent(self, tmp_path):
+        self.sequence(tmp_path, ["1,0,11,21,30,70", "1,1,51,21,30,70"])
+        assert load_dataset(tmp_path).samples[0].ids.tolist() == [1, 2]
+        self.sequence(tmp_path, ["1,-1,11,21,30,70"])
+        assert load_dataset(tmp_path).samples[0].ids is None
+
+    def test_the_frame_rate(self, tmp_path):
+        assert frame_rate(self.sequence(tmp_path, []) / "img1") is None
+        write(tmp_path / "seqinfo.ini", "[Sequence]\nframeRate = 7.5\n")
+        assert frame_rate(tmp_path) == frame_rate(tmp_path / "img1") == 7.5
 
     def test_cvat_names_its_classes_and_counts_files_from_zero(self, tmp_path):
         rows = ["2,1,11,21,30,70,1,2,1", "1,2,1,1,30,70,1,1,1"]

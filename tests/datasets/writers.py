@@ -101,7 +101,7 @@ def as_mot(root, labelled):
     for frame, (image, boxes) in enumerate(labelled.items(), 1):
         _link(image, root / "img1" / f"{frame:06}{image.suffix}")
         rows += [
-            f"{frame},1,{x0 + 1},{y0 + 1},{x1 - x0},{y1 - y0},1,1,1" for x0, y0, x1, y1 in boxes
+            f"{frame},-1,{x0 + 1},{y0 + 1},{x1 - x0},{y1 - y0},1,1,1" for x0, y0, x1, y1 in boxes
         ]
     write(root / "gt" / "gt.txt", "\n".join(rows))
 

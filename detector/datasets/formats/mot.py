@@ -40,14 +40,29 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
     own_classes = source.with_name("labels.txt")  # CVAT's addition
     names = [name for _, name in lines(own_classes)] if own_classes.is_file() else _CLASSES
     classes: dict[float, str] = {-1: names[0], **dict(enumerate(names, 1))} if names else {}
-    place = None
+    rows = {}
     for place, line in lines(source):
         with reading.at(place):
             if row := row_values(line):
-                _add(row, place, frames, classes, reading)
-    if place is None:
+                rows[place] = _checked(row, frames)
+    if not rows and not reading.errors:
         raise ValueError("has no rows")
-    yield from frames.values()
+    tracks = {row[1] for row in rows.values()}
+    tracked = min(tracks, default=-1) >= 0
+    for place, (frame, track, *rest) in rows.items():
+        track = int(track) + (0 in tracks) if tracked else 0
+        _add(frames[frame], track, rest, place, classes, reading)
+    for entry in frames.values():
+        entry.tracked = tracked
+        yield entry
+
+
+def frame_rate(frames: Path) -> float | None:
+    """The rate of a folder of frames, if a seqinfo.ini in it or its parent states one."""
+    for folder in frames, frames.resolve().parent:
+        if rate := _stated_number(_stated(folder), "frameRate", folder):
+            return rate if rate > 0 else None
+    return None
 
 
 def row_values(line: str) -> list[float]:
@@ -56,37 +71,54 @@ def row_values(line: str) -> list[float]:
     return [cell_number(cell.strip(", "), separator) for cell in cells]
 
 
+def _checked(row: list[float], frames: dict[float, Entry]) -> list[float]:
+    if not 6 <= len(row) <= 10:
+        raise ValueError("expected frame, id, left, top, width, height and up to four more values")
+    if row[0] not in frames:
+        raise ValueError(f"the image of frame {row[0]:g} is missing")
+    if abs(row[1]) >= 2**53:
+        raise ValueError(f"the id {row[1]:g} is too large")
+    return row
+
+
 def _add(
-    row: list[float],
+    frame: Entry,
+    track: int,
+    values: list[float],
     place: str,
-    frames: dict[float, Entry],
     classes: dict[float, str],
     reading: Reading,
 ) -> None:
-    if not 6 <= len(row) <= 10:
-        raise ValueError("expected frame, id, left, top, width, height and up to four more values")
-    frame, _, left, top, width, height, *rest = row
-    if frame not in frames:
-        raise ValueError(f"the image of frame {frame:g} is missing")
+    left, top, width, height, *rest = values
     confidence, kind, visible = [*rest[: 1 if len(rest) == 4 else 3], 1, 1, 1][:3]
     name = classes.get(kind, f"{kind:g}")
     box = from_corner(left - 1, top - 1, width, height)
-    if confidence == 0 or (name in _DISTRACTORS and not reading.is_person(name)):
-        frames[frame].labels.append(Label(box, True, place))
-    else:
-        # Other datasets loaded alongside may have needed other person names.
-        known = name == "pedestrian"
-        reading.label(frames[frame], None if known else name, box, place, mostly_hidden(visible))
+    if name in _DISTRACTORS and not reading.is_person(name):
+        frame.labels.append(Label(box, True, place))
+        return
+    # Other datasets loaded alongside may have needed other person names.
+    known = name == "pedestrian"
+    ignore = confidence == 0 or mostly_hidden(visible)
+    reading.label(frame, None if known else name, box, place, ignore, track if confidence else 0)
+
+
+def _stated(sequence: Path) -> dict[str, str]:
+    """What seqinfo.ini says, by keys in lower case."""
+    info = sequence / "seqinfo.ini"
+    pairs = (line.partition("=") for _, line in lines(info)) if info.is_file() else ()
+    return {key.strip().lower(): value.strip(' "') for key, _, value in pairs}
+
+
+def _stated_number(stated: dict[str, str], key: str, sequence: Path) -> float:
+    try:
+        return number(stated.get(key.lower()) or 0)
+    except ValueError as error:
+        raise DetectorError(f"{sequence / 'seqinfo.ini'}: {key}: {error}") from None
 
 
 def _frames(sequence: Path) -> dict[float, Entry]:
-    info = sequence / "seqinfo.ini"
-    pairs = (line.partition("=") for _, line in lines(info)) if info.is_file() else ()
-    stated = {key.strip().lower(): value.strip(' "') for key, _, value in pairs}
-    try:
-        size = number(stated.get("imwidth") or 0), number(stated.get("imheight") or 0)
-    except ValueError as error:
-        raise DetectorError(f"{info}: imWidth and imHeight: {error}") from None
+    info, stated = sequence / "seqinfo.ini", _stated(sequence)
+    size = _stated_number(stated, "imWidth", sequence), _stated_number(stated, "imHeight", sequence)
     folder = sequence / (stated.get("imdir") or "img1")
     numbered = {
         int(digits[-1]): image
