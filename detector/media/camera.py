@@ -15,7 +15,6 @@ class Camera:
 
     live = True
     length = None
-    pixel_aspect = 1.0
 
     def __init__(self, number: int) -> None:
         # OpenCV would print a warning for each driver that it tries.

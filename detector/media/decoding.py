@@ -1,20 +1,17 @@
-"""Upright RGB pictures and their times, from anything that FFmpeg opens."""
+"""Pictures and their times, from anything that FFmpeg opens."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from time import monotonic
 
 import av
-import cv2
-import numpy as np
 from av.container import InputContainer
 from av.format import Flags
 
-from detector.core.arrays import Pixels
 from detector.core.errors import DetectorError
 from detector.media.addresses import is_url, public_name
+from detector.media.display import Decoded, View
 from detector.media.frames import DEFAULT_RATE
-from detector.media.images import check_size
 
 _STALL_SECONDS = 5
 _URL_OPTIONS = {
@@ -66,24 +63,24 @@ class Decoder:
         self.live = is_url(source) and not self._has_an_end()
         self.rate = float(stream.guessed_rate or DEFAULT_RATE)
         self.length = stream.frames or round(self._duration() * self.rate) or None
-        self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._timed = Flags.no_timestamps not in Flags(self._container.format.flags)
+        self._is_avi = self._container.format.name == "avi"
+        self._tick = float(stream.time_base or 0)
         stream.codec_context.thread_count = threads or 0
         # Each thread that decodes whole frames adds a frame of delay.
         stream.codec_context.thread_type = "SLICE" if self.live else "AUTO"
 
-    def __iter__(self) -> Iterator[tuple[Pixels, float | None]]:
+    def __iter__(self) -> Iterator[tuple[Decoded, float | None]]:
         """Every picture that can be decoded, and then an error if any could not."""
-        start, matrix = origin(self._container), None
+        start, view = origin(self._container), None
         for frame in self._frames():
-            if matrix is None:
-                matrix = self._take_orientation(frame)
-            try:
-                check_size(frame.width, frame.height)
-            except DetectorError as error:
-                raise DetectorError(f"{self.name}: {error}") from None
-            image = np.asarray(frame.to_ndarray(format="rgb24", threads=1), np.uint8)
+            if view is None or not view.fits(frame):
+                try:
+                    view = View(frame, self._stream, view)
+                except DetectorError as error:
+                    raise DetectorError(f"{self.name}: {error}") from None
             time = self._timestamp(frame)
-            yield _upright(image, matrix), None if time is None else time - start
+            yield Decoded(frame, view), None if time is None else time - start
 
     def close(self) -> None:
         self._container.close()
@@ -118,24 +115,14 @@ class Decoder:
             return None
 
     def _timestamp(self, frame: av.VideoFrame) -> float | None:
-        if Flags.no_timestamps in Flags(self._container.format.flags):
+        if not self._timed:
             return None
         ticks = frame.pts
-        if self._container.format.name == "avi":
+        if self._is_avi:
             # AVI stores only decoding times, which lag by as many frames as the codec reorders.
             self._lag = (frame.dts or 0) if self._lag is None else self._lag
             ticks = None if frame.dts is None else frame.dts - self._lag
-        return None if ticks is None else float(ticks * (self._stream.time_base or 0))
-
-    def _take_orientation(self, frame: av.VideoFrame) -> list[int]:
-        """The a, b, c, d of the file's display matrix: x' = ax + cy and y' = bx + dy."""
-        recorded = frame.side_data.get("DISPLAYMATRIX")
-        if recorded is None:
-            return [1, 0, 0, 1]
-        a, b, _, c, d = np.frombuffer(bytes(recorded), np.int32)[:5].tolist()
-        if abs(b) > abs(a):
-            self.pixel_aspect = 1 / self.pixel_aspect
-        return [a, b, c, d]
+        return None if ticks is None else ticks * self._tick
 
     def _duration(self) -> float:
         return (self._container.duration or 0) / av.time_base
@@ -150,14 +137,3 @@ class Decoder:
         if self._container.format.name in ("hls", "dash", "rtsp"):
             return self._duration() > 0
         return bool(self._container.size or self._stream.frames)
-
-
-def _upright(image: Pixels, matrix: list[int]) -> Pixels:
-    a, b, c, d = matrix
-    if abs(b) > abs(a):
-        image, a, d = np.asarray(cv2.transpose(image)), c, b
-    if a < 0:
-        image = np.asarray(cv2.flip(image, 1))
-    if d < 0:
-        image = np.asarray(cv2.flip(image, 0))
-    return np.ascontiguousarray(image)

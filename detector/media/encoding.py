@@ -15,6 +15,7 @@ from detector.core.arrays import Pixels
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike, atomic
 from detector.media.decoding import open_container
+from detector.media.marks import Mark
 from detector.media.sound import Soundtrack
 
 _TICK = Fraction(1, 90_000)
@@ -24,6 +25,8 @@ _X264 = {
     "crf": "22",
     "x264-params": "deblock=0,0:cabac=1:mbtree=1:rc-lookahead=5:aq-mode=1",
 }
+_MP4 = "mp4", {"movflags": "+faststart"}
+_MUXERS = {".mov": ("mov", _MP4[1]), ".mkv": ("matroska", {})}
 _BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts with
 
 
@@ -36,7 +39,7 @@ class VideoWriter:
         size: tuple[int, int],
         rate: float,
         *,
-        pixel_aspect: float = 1,
+        mark: Mark = Mark.PLAIN,
         sound_from: str | None = None,
         threads: int | None = None,
     ) -> None:
@@ -44,9 +47,10 @@ class VideoWriter:
         self._period = 1 / rate
         with self._explained(), ExitStack() as stack:
             draft = stack.enter_context(atomic(Path(path).absolute()))
-            self._container = av.open(str(draft), "w", options={"movflags": "+faststart"})
+            self._container = av.open(str(draft), "w", *_MUXERS.get(draft.suffix.lower(), _MP4))
             stack.enter_context(self._container)
-            self._stream = self._add_stream(size, rate, pixel_aspect, threads)
+            self._stream = self._add_stream(size, rate, threads)
+            self._stream.metadata["encoder"] = mark.value
             self._sound = None
             if sound_from is not None:
                 source = stack.enter_context(open_container(sound_from, timeout=10))
@@ -78,7 +82,7 @@ class VideoWriter:
             raise DetectorError(cause) from None
 
     def _add_stream(
-        self, size: tuple[int, int], rate: float, pixel_aspect: float, threads: int | None
+        self, size: tuple[int, int], rate: float, threads: int | None
     ) -> av.VideoStream:
         stream = self._container.add_stream(
             "libx264", Fraction(rate).limit_denominator(1001), _X264
@@ -87,7 +91,6 @@ class VideoWriter:
         codec = stream.codec_context
         codec.width, codec.height = (side + side % 2 for side in size)
         codec.time_base = stream.time_base = _TICK
-        codec.sample_aspect_ratio = Fraction(pixel_aspect).limit_denominator(1000)
         # Unless all four are stated, browsers guess another matrix for HD.
         codec.colorspace, codec.color_range = _BT601, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -12,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from detector.core.arrays import Array, Pixels
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike, atomic
+from detector.media.marks import Mark, encode_marked, picture_mark
 
 ImageLike = PathLike | Array | Image.Image
 
@@ -29,7 +31,8 @@ _FORMATS = {
     "AVIF": ".avif",
     "JPEG2000": ".jp2",
 }
-IMAGE_SUFFIXES = frozenset(" ".join(_FORMATS.values()).split())
+_FORMAT_OF = {suffix: kind for kind, suffixes in _FORMATS.items() for suffix in suffixes.split()}
+IMAGE_SUFFIXES = frozenset(_FORMAT_OF)
 """In lower case, with the dot."""
 
 _SAVE_OPTIONS = {"quality": 92, "compress_level": 1}  # each format reads the one it knows
@@ -50,20 +53,34 @@ def read_image(source: ImageLike) -> Pixels:
         return _from_pillow(image)
 
 
-def image_size(path: PathLike) -> tuple[int, int]:
-    """The upright width and height, without decoding the pixels."""
+class Header(NamedTuple):
+    size: tuple[int, int]
+    """The upright width and height."""
+    mark: Mark | None
+    """None unless this product wrote the file."""
+
+
+def read_header(path: PathLike) -> Header:
+    """What a picture's file says of itself, without decoding the pixels."""
     with _opened(path) as image:
-        # Pillow turns a TIFF's size by itself. A PNG's own getexif would decode the whole file.
-        sideways = image.format != "TIFF" and _orientation(Image.Image.getexif(image)) >= 5
-        return (image.height, image.width) if sideways else image.size
+        exif = Image.Image.getexif(image)  # a PNG's own getexif would decode the whole file
+        # Pillow turns a TIFF's size by itself.
+        sideways = image.format != "TIFF" and _orientation(exif) >= 5
+        size = (image.height, image.width) if sideways else image.size
+        return Header(size, picture_mark(image, exif))
 
 
-def write_image(path: PathLike, pixels: Pixels) -> None:
+def image_size(path: PathLike) -> tuple[int, int]:
+    return read_header(path).size
+
+
+def write_image(path: PathLike, pixels: Pixels, *, mark: Mark = Mark.PLAIN) -> None:
     """Save RGB or grey pixels in the format that the file's extension names."""
-    if Path(path).suffix.lower() not in IMAGE_SUFFIXES:
+    kind = _FORMAT_OF.get(Path(path).suffix.lower())
+    if kind is None:
         raise DetectorError(f"{path}: a picture's name must end in .jpg, .png, .webp or the like")
     with atomic(path) as draft:
-        Image.fromarray(pixels).save(draft, None, **_SAVE_OPTIONS)
+        draft.write_bytes(encode_marked(Image.fromarray(pixels), kind, mark, **_SAVE_OPTIONS))
 
 
 def check_size(width: int, height: int) -> None:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from time import monotonic
+from time import time as wall_clock
 
 from detector.core.errors import DetectorError
 from detector.media.frames import Clock, Feed, Frame
@@ -68,7 +69,7 @@ class Receiver:
             if recorded is not None:
                 shift = time - recorded if shift is None else shift
                 time = recorded + shift
-            self._offer(Frame(image, self._count, self._clock.tick(time)))
+            self._offer(Frame(image, self._count, self._clock.tick(time), wall_clock()))
             self._count += 1
 
     def _offer(self, frame: Frame) -> None:

@@ -50,11 +50,6 @@ class Video:
         """How many live frames were replaced by newer ones before anyone asked for them."""
         return self._receiver.dropped if self._receiver else 0
 
-    @property
-    def pixel_aspect(self) -> float:
-        """A pixel's width over its height on screen, known once a frame has been read."""
-        return self._feed.pixel_aspect
-
     def __iter__(self) -> Self:
         return self
 

@@ -11,6 +11,7 @@ from detector.core.boxes import as_boxes
 from detector.core.detections import Detections
 from detector.media.addresses import is_url
 from detector.media.frames import DEFAULT_RATE
+from detector.media.marks import Mark
 from detector.output.drawing import draw
 from detector.output.preview import Preview
 from detector.pipeline.search import Shot, save_picture
@@ -55,7 +56,7 @@ class Film:
             self._path,
             (image.shape[1], image.shape[0]),
             video.rate if video else DEFAULT_RATE,
-            pixel_aspect=video.pixel_aspect if video else 1,
+            mark=Mark.LIVE if video and video.live else Mark.COPY,
             sound_from=address if rereadable else None,
             threads=self._threads,
         )

@@ -13,6 +13,7 @@ from detector.core.errors import DetectorError
 from detector.core.parallel import cores, each
 from detector.media.frames import Frame
 from detector.media.images import read_image, write_image
+from detector.media.marks import Mark
 from detector.output.drawing import draw
 from detector.output.results import Result
 from detector.pipeline.workers import overlapped
@@ -99,7 +100,7 @@ def save_picture(path: Path, image: Pixels) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # After Ctrl-C, Python waits for this thread but not for joblib's, which would leave a draft.
     with ThreadPoolExecutor(1) as writer:
-        writer.submit(write_image, path, image).result()
+        writer.submit(write_image, path, image, mark=Mark.COPY).result()
 
 
 def _look(search: Search, threads: int | None, picture: PictureTask) -> Shot | DetectorError:

@@ -44,13 +44,12 @@ def test_odd_sizes_and_uneven_times_survive(tmp_path, suffix):
 
 
 def test_frames_of_another_size_or_in_grey_are_fitted(tmp_path):
-    writer = VideoWriter(tmp_path / "a.mp4", (160, 96), 25, pixel_aspect=4 / 3)
+    writer = VideoWriter(tmp_path / "a.mp4", (160, 96), 25)
     writer.write(picture(size=(321, 191)), 0)
     writer.write(picture()[..., 0].copy(), 0.04)
     writer.close()
     video = read_video(tmp_path / "a.mp4")
     assert [frame.image.shape for frame in video] == [(96, 160, 3)] * 2
-    assert video.pixel_aspect == pytest.approx(4 / 3)
 
 
 @pytest.mark.parametrize(

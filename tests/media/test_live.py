@@ -25,6 +25,7 @@ def test_a_slow_reader_gets_the_newest_frame_and_a_count_of_the_rest():
                 time.sleep(0.01)
             frame = next(video)
             assert frame.index > already
+            assert frame.clock == pytest.approx(time.time(), abs=5)
             np.testing.assert_allclose(red_box(frame.image), box_at(frame.index), atol=2)
     assert video.dropped >= frame.index + 1 - 3
 

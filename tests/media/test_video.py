@@ -51,7 +51,10 @@ def test_rotation_agrees_with_ffmpeg(tmp_path, degrees, mirrored):
             if packet.size:
                 packet.stream = stream
                 target.mux(packet)
-    image = next(read_video(path)).image
+    frame = next(read_video(path))
+    image = frame.image
+    assert frame.size == image.shape[1::-1]
+    assert np.corrcoef(frame.luma.ravel(), image[..., 1].ravel())[0, 1] > 0.9
     assert image.shape == ((160, 96, 3) if degrees % 180 else (96, 160, 3))
     raw = ffmpeg("-i", path, "-frames:v", 1, "-pix_fmt", "rgb24", "-f", "rawvideo", "-")
     assert red_box(image) == red_box(np.frombuffer(raw, np.uint8).reshape(image.shape))
