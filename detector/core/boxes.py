@@ -11,6 +11,10 @@ from detector.core.arrays import Floats
 PERSON_ASPECT = 0.41
 """A standing person's width over height, as in Dollár's benchmark."""
 
+_STANDING_ASPECTS = (0.2, 0.55)
+_STANDING_SHARE = 0.25
+"""In photographs of people in every pose, about 0.4 of the boxes are a standing person's."""
+
 
 def as_boxes(values: ArrayLike = ()) -> Floats:
     return np.asarray(values, dtype=np.float64).reshape(-1, 4)
@@ -42,6 +46,13 @@ def with_aspect(boxes: Floats, aspect: float = PERSON_ASPECT) -> Floats:
     """The same centres and heights, with every width set to `aspect` of the height."""
     height = heights(boxes)
     return around(centres(boxes), aspect * height, height)
+
+
+def are_standing(boxes: Floats) -> bool:
+    """Whether a dataset's labels are of whole people, of whom enough stand to set the shape."""
+    narrowest, widest = np.outer(_STANDING_ASPECTS, heights(boxes))
+    standing = (narrowest <= widths(boxes)) & (widths(boxes) <= widest)
+    return bool(standing.sum() >= _STANDING_SHARE * len(boxes))
 
 
 def intersections(first: Floats, second: Floats) -> Floats:

@@ -16,6 +16,8 @@ PRESETS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 SMALLEST_PERSON = 40
 """The lowest height in pixels at which there is enough to see."""
+SMALLEST_OBJECT = 8
+"""The same for the widest shape that a model can have."""
 
 
 class Settings(BaseModel):
@@ -112,7 +114,7 @@ class StageSettings(Settings):
 
 
 class SearchSettings(Settings):
-    min_height: float = Field(default=56, ge=SMALLEST_PERSON)
+    min_height: float = Field(default=56, ge=SMALLEST_OBJECT)
     levels_per_octave: int = Field(default=4, ge=1, le=32)
     duplicate_iou: float = Field(default=0.7, gt=0, le=1)
     """Of candidates that overlap more than this, only the best goes on to the next stage."""

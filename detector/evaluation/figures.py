@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from detector.core.arrays import Floats, Indices, Mask
-from detector.core.boxes import heights
+from detector.core.boxes import are_standing, heights
 from detector.core.folders import natural_order
 from detector.datasets.dataset import Sample
 from detector.metrics import coco
@@ -62,7 +62,9 @@ class Evaluation:
     @cached_property
     def matches(self) -> Indices:
         """For each row of `found`, its row of `labelled`, or FALSE, or IGNORED."""
-        found, people = self.found.with_person_aspect(), self.labelled.with_person_aspect()
+        found, people = self.found, self.labelled
+        if are_standing(people.xyxy):
+            found, people = found.with_person_aspect(), people.with_person_aspect()
         return match(found, people, self.ignored)
 
     @cached_property

@@ -10,7 +10,7 @@ from detector.evaluation.figures import Evaluation, HeightBand
 PROTOCOLS = {
     "log_average_miss_rate": "Dollár's protocol, 0.01 to 1 false positives per image",
     "miss_rate_interval": "95% bootstrap interval over images",
-    "precision": "Dollár's matching: widths set to 0.41 of the height, IoU 0.5",
+    "precision": "Dollár's matching: IoU 0.5, standing people's widths set to 0.41 of the height",
     "average_precision": "all points as in VOC 2010, on Dollár's matching",
     "coco_average_precision": "boxes as given, IoU 0.5 to 0.95, 100 detections per image",
     "by_height": "in pixels; each band against all false positives",

@@ -12,7 +12,7 @@ from detector.core.boxes import areas, heights, with_aspect
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
-from detector.core.settings import SMALLEST_PERSON, Config
+from detector.core.settings import Config
 from detector.features import Picture
 from detector.media.images import MAX_PIXELS, ImageLike, read_image
 from detector.model.card import Card
@@ -64,6 +64,11 @@ class Detector:
     def threshold(self) -> float:
         return self.card.threshold
 
+    @property
+    def aspect(self) -> float:
+        """The usual width over height of what the model finds."""
+        return self.card.subject.aspect
+
     def probability(self, scores: ArrayLike) -> Floats:
         """The chance that a detection with each score is a person."""
         calibration = self.card.calibration
@@ -103,15 +108,17 @@ class Detector:
     def _height_range(self, low: float | None, high: float | None) -> tuple[float, float]:
         high = math.inf if high is None else high
         low = min(self.config.search.min_height, high) if low is None else low
-        if not SMALLEST_PERSON <= low < math.inf:
-            raise DetectorError(f"heights must be {SMALLEST_PERSON} px or more, not {low:g}")
+        smallest = self.card.subject.smallest
+        if not smallest <= low < math.inf:
+            raise DetectorError(f"heights must be {smallest} px or more, not {low:g}")
         if not high >= low:
             raise DetectorError(f"the maximum height, {high:g}, is below the minimum, {low:g}")
         return low, high
 
     def _best(self, found: Candidates, picture: Picture) -> Detections:
         limits = self.config.search
-        kept = suppress(with_aspect(found.boxes), found.scores, limits.max_iou, limits.max_cover)
+        standard = with_aspect(found.boxes, self.aspect)
+        kept = suppress(standard, found.scores, limits.max_iou, limits.max_cover)
         boxes = found.boxes[kept].clip(0, (picture.width, picture.height) * 2)
         scores = found.scores[kept]
         return Detections(boxes, scores, self.probability(scores))[areas(boxes) > 0]

@@ -65,7 +65,7 @@ def read_opencv_model(path: Path) -> tuple[Card, tuple[Stage, ...]]:
         raise DetectorError(f"{path}: {cause}") from None
     weights, biases = np.zeros((OUTPUTS, template.size)), np.zeros(OUTPUTS)
     weights[0], biases[0] = template.ravel(), bias
-    return card, (Stage(card.config.stages[0], True, weights, biases),)
+    return card, (Stage(card.config.stages[0], True, weights, biases, card.subject.aspect),)
 
 
 def _card(hog: Hog) -> Card:

@@ -19,7 +19,7 @@ from detector.model.card import Card
 from detector.search.stage import OUTPUTS, Stage
 from detector.search.window import Window
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 256 * 2**20
 """Unpacked. The bundled models are under 1 MiB."""
 
@@ -84,5 +84,5 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
             raise ValueError("its weights do not fit its settings")
         if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
             raise ValueError("its weights are not all finite")
-        stages.append(Stage(settings, index == 0, weights, biases))
+        stages.append(Stage(settings, index == 0, weights, biases, card.subject.aspect))
     return card, tuple(stages)

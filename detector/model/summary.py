@@ -22,7 +22,11 @@ def names_a_model(source: str) -> bool:
 
 def describe(model: Detector) -> str:
     source = model.card.trained_on
-    lines = [f"Model: {model.name}"]
+    subject = model.card.subject
+    lines = [
+        f"Model: {model.name}",
+        f"Finds: {subject.name}, {subject.aspect:g} as wide as tall, from {subject.smallest} px",
+    ]
     if source.images:
         lines.append(
             f"Trained on: {source.data} ({source.people:,} people, {source.images:,} images)"

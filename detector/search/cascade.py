@@ -30,8 +30,9 @@ def search(
     """Every candidate that passes all stages, before the final suppression."""
     floors = floors or [stage.settings.floor for stage in stages]
     first, size = stages[0], (picture.width, picture.height)
+    aspect = first.window.aspect
     levels = level_heights(
-        heights[0], min(heights[1], tallest_person(*size)), settings.levels_per_octave
+        heights[0], min(heights[1], tallest_person(*size, aspect)), settings.levels_per_octave
     )
     work = [tile for height in levels for tile in tiles(*size, height, first.window)]
     if work:
@@ -40,7 +41,7 @@ def search(
     found = Candidates.join(list(spread(partial(first.scan, picture, floors[0]), work)))
 
     for earlier, stage in enumerate(stages[1:], start=1):
-        before = distinct(found, settings)
+        before = distinct(found, settings, aspect)
         batches = [before.boxes[i : i + BATCH] for i in range(0, len(before.boxes), BATCH)]
         found = Candidates.join(list(spread(partial(stage.look, picture), batches)))
         scores = (earlier * before.scores + found.scores) / (earlier + 1)
@@ -48,6 +49,7 @@ def search(
     return found
 
 
-def distinct(found: Candidates, settings: SearchSettings) -> Candidates:
+def distinct(found: Candidates, settings: SearchSettings, aspect: float) -> Candidates:
     """The candidates worth another look, best first."""
-    return found.take(suppress(with_aspect(found.boxes), found.scores, settings.duplicate_iou))
+    boxes = with_aspect(found.boxes, aspect)
+    return found.take(suppress(boxes, found.scores, settings.duplicate_iou))

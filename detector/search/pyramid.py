@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from detector.core.boxes import PERSON_ASPECT
 from detector.search.window import Window
 
 _OVERHANG = 0.12
@@ -38,14 +37,14 @@ def level_heights(low: float, high: float, per_octave: int) -> list[float]:
     return [*heights[:-1], math.sqrt(low * band ** (count - 1) * high)]
 
 
-def tallest_person(width: int, height: int) -> float:
-    return min(height * (1 + _OVERHANG), width / PERSON_ASPECT)
+def tallest_person(width: int, height: int, aspect: float) -> float:
+    return min(height * (1 + _OVERHANG), width / aspect)
 
 
 def tiles(width: int, height: int, person_height: float, window: Window) -> Iterator[Tile]:
     """Cover one level. Its grid is centred on the image, so no side is favoured."""
     step = person_height / window.person
-    reach_x = width - person_height * PERSON_ASPECT * (1 - 2 * _SIDE_OVERHANG)
+    reach_x = width - person_height * window.aspect * (1 - 2 * _SIDE_OVERHANG)
     reach_y = height - person_height * (1 - 2 * _OVERHANG)
     columns, rows = int(reach_x / step) + 1, int(reach_y / step) + 1
     x, y = (width - (columns - 1) * step) / 2, (height - (rows - 1) * step) / 2

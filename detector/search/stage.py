@@ -41,15 +41,23 @@ NO_CANDIDATES = Candidates(np.empty((0, 4)), np.empty((0, 4)), np.empty(0))
 class Stage:
     """Maps a window's features x to `weights @ x + biases`, with the rows that OUTPUTS names."""
 
-    def __init__(self, settings: StageSettings, slides: bool, weights: Floats, biases: Floats):
+    def __init__(
+        self,
+        settings: StageSettings,
+        slides: bool,
+        weights: Floats,
+        biases: Floats,
+        aspect: float = PERSON_ASPECT,
+    ):
         self.settings = settings
-        self.window = Window(settings, slides)
+        self.window = Window(settings, slides, aspect)
         self.weights, self.biases = np.array(weights, np.float32), np.array(biases, np.float64)
         self.weights.flags.writeable = self.biases.flags.writeable = False
         self._template = Template(self.template, self.biases[0]) if slides else None
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Stage, (self.settings, self._template is not None, self.weights, self.biases)
+        slides = self._template is not None
+        return Stage, (self.settings, slides, self.weights, self.biases, self.window.aspect)
 
     @property
     def template(self) -> Floats:
@@ -59,7 +67,7 @@ class Stage:
     def judge(self, features: Floats, windows: Floats) -> Candidates:
         """Score and move person boxes, given their features."""
         boxes, margins = np.empty((len(windows), 4)), np.empty(len(windows))
-        _judge(features, windows, self.weights, self.biases, boxes, margins)
+        _judge(features, windows, self.weights, self.biases, self.window.aspect, boxes, margins)
         return Candidates(windows, boxes, margins)
 
     def look(self, picture: Picture, windows: Floats) -> Candidates:
@@ -83,7 +91,7 @@ class Stage:
         features = np.empty((len(found), *window.shape), np.float32)
         cut_out(grid, found + margin, features)
         half_height = window.person * step / 2
-        half_width = half_height * PERSON_ASPECT
+        half_width = half_height * window.aspect
         first = (
             tile.x - half_width,
             tile.y - half_height,
@@ -96,11 +104,11 @@ class Stage:
 _XYXY = np.array([1, 0, 1, 0])
 
 
-def moves_between(windows: Floats, people: Floats) -> Floats:
+def moves_between(windows: Floats, people: Floats, aspect: float) -> Floats:
     """The centre's shift in window heights, the log of the growth, and the log of the widening."""
     shift = (centres(people) - centres(windows)) / heights(windows)[:, None]
     growth = heights(people) / heights(windows)
-    widening = widths(people) / heights(people) / PERSON_ASPECT
+    widening = widths(people) / heights(people) / aspect
     return np.column_stack([shift, np.log(growth), np.log(widening)])
 
 
@@ -110,6 +118,7 @@ def _judge(
     windows: Floats,
     weights: Floats,
     biases: Floats,
+    aspect: float,
     boxes: Floats,
     margins: Floats,
 ) -> None:
@@ -128,7 +137,7 @@ def _judge(
         x = (windows[n, 0] + windows[n, 2]) / 2 + height * _bounded(right + biases[1])
         y = (windows[n, 1] + windows[n, 3]) / 2 + height * _bounded(down + biases[2])
         half_height = height / 2 * math.exp(_bounded(growth + biases[3]))
-        half_width = half_height * PERSON_ASPECT * math.exp(_bounded(widening + biases[4]))
+        half_width = half_height * aspect * math.exp(_bounded(widening + biases[4]))
         boxes[n, 0], boxes[n, 1] = x - half_width, y - half_height
         boxes[n, 2], boxes[n, 3] = x + half_width, y + half_height
 

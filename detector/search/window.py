@@ -3,6 +3,7 @@
 import numpy as np
 
 from detector.core.arrays import Floats
+from detector.core.boxes import PERSON_ASPECT
 from detector.core.settings import StageSettings
 from detector.features import Picture, features_for
 
@@ -11,7 +12,11 @@ BATCH = 8
 
 
 class Window:
-    def __init__(self, settings: StageSettings, slides: bool) -> None:
+    def __init__(
+        self, settings: StageSettings, slides: bool, aspect: float = PERSON_ASPECT
+    ) -> None:
+        self.aspect = aspect
+        """The usual width over height of what is looked for."""
         self.features = features_for(settings.features)
         self.rows, self.columns = self.features.grid(*settings.window)
         self.shape = (self.features.channels, self.rows, self.columns)

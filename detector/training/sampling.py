@@ -89,7 +89,7 @@ class Sampler:
 
         near = overlaps > _MOVABLE_IOU
         displaced = np.vstack([jitter(copies, _MOVE_JITTER, random), proposed[near]])
-        moves = moves_between(displaced, np.vstack([copies, targets[near]]))
+        moves = moves_between(displaced, np.vstack([copies, targets[near]]), PERSON_ASPECT)
         return Examples(
             np.vstack(positives),
             self._both_ways(picture, displaced),
@@ -171,7 +171,7 @@ class Sampler:
             return np.empty((0, 4))
         floors = [self.earlier[0].settings.floor - _EXTRA_DEPTH] + [-math.inf] * len(self.earlier)
         found = search(picture, self.earlier, self.config.search, heights, floors)
-        return distinct(found, self.config.search).boxes
+        return distinct(found, self.config.search, PERSON_ASPECT).boxes
 
     def _both_ways(self, picture: Picture, boxes: Floats) -> Floats:
         return np.vstack([self.window.describe(picture, boxes, flip) for flip in (False, True)])

@@ -45,12 +45,15 @@ def random_case(seed, most=40):
 def slow_counts(found, dataset, threshold):
     """Hits and false positives, matching afresh at this threshold."""
     hits = false = 0
+    labels = np.vstack([sample.people for sample in dataset.samples])
+    standing = np.mean([0.2 <= (x1 - x0) / (y1 - y0) <= 0.55 for x0, y0, x1, y1 in labels]) >= 0.25
+    shaped = with_aspect if standing else np.copy
     for detections, sample in zip(found, dataset.samples, strict=True):
-        free = list(with_aspect(sample.people))
+        free = list(shaped(sample.people))
         for row in np.argsort(-detections.scores, kind="stable"):
             if detections.scores[row] < threshold:
                 break
-            box = with_aspect(detections.xyxy[[row]])
+            box = shaped(detections.xyxy[[row]])
             overlaps = iou(box, as_boxes(free))[0]
             if overlaps.max(initial=0) >= 0.5:
                 free.pop(np.flatnonzero(overlaps == overlaps.max())[-1])
@@ -58,6 +61,12 @@ def slow_counts(found, dataset, threshold):
             elif intersections(box, sample.ignored).max(initial=0) < areas(box)[0] / 2:
                 false += 1
     return hits, false
+
+
+@pytest.mark.parametrize(("width", "recall"), [(20, 1), (100, 0), (200, 0)])
+def test_only_standing_people_are_scored_at_the_standard_width(width, recall):
+    found = Detections(as_boxes([79.5, 0, 120.5, 100]), np.ones(1))
+    assert score([found], dataset_of([100 - width / 2, 0, 100 + width / 2, 100])).recall == recall
 
 
 @pytest.mark.parametrize("seed", range(8))

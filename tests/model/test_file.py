@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -6,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from detector import Config, Detector, DetectorError
+from detector.core.boxes import heights, widths
+from detector.demo import render_clip
+from detector.model.card import Subject
 from detector.model.detector import BUNDLED
 
 
@@ -27,9 +31,24 @@ def test_a_bundled_model_follows_its_preset_and_survives_saving(name, tmp_path):
         np.testing.assert_array_equal(ours.biases, theirs.biases)
 
 
+def test_the_subject_travels_in_the_file_and_shapes_the_boxes(tmp_path):
+    classic, subject = Detector.load("classic"), Subject(name="cart", aspect=0.6, smallest=30)
+    Detector(classic.card.model_copy(update={"subject": subject}), classic.stages).save(
+        tmp_path / "m"
+    )
+    model = pickle.loads(pickle.dumps(Detector.load(tmp_path / "m")))
+    assert (model.card.subject, model.aspect) == (subject, 0.6)
+    image = render_clip(1, size=(320, 240))[0].image
+    boxes = model.detect(image, threshold=-9).xyxy
+    whole = boxes[(boxes > 0).all(axis=1) & (boxes < (320, 240) * 2).all(axis=1)]
+    assert np.unique((widths(whole) / heights(whole)).round(6)).tolist() == [0.6]
+    with pytest.raises(DetectorError, match="30 px or more"):
+        model.detect(image, min_height=29)
+
+
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(DetectorError, match=r"changed\.npz: has format 2.*upgrade"):
-        Detector.load(rewritten(tmp_path, version=2))
+    with pytest.raises(DetectorError, match=r"changed\.npz: has format 3.*upgrade"):
+        Detector.load(rewritten(tmp_path, version=3))
 
 
 @pytest.mark.parametrize(

@@ -69,14 +69,14 @@ def test_tiles_make_one_even_grid_centred_on_the_image(width, height):
     assert (xs[0] + xs[-1], ys[0] + ys[-1]) == (width, height)
 
 
-@given(st.integers(0, 999))
-def test_a_stage_applies_the_move_that_moves_between_measures(seed):
+@given(st.integers(0, 999), st.sampled_from([0.41, 1, 2.5]))
+def test_a_stage_applies_the_move_that_moves_between_measures(seed, aspect):
     random = np.random.default_rng(seed)
-    window = np.array([[10.0, 20, 51, 120]])
+    window = np.array([[10.0, 20, 10 + 100 * aspect, 120]])
     person = window + random.uniform(-6, 6, 4)
     size = Window(StageSettings(), slides=False).size
-    biases = np.append(0, moves_between(window, person))
-    stage = Stage(StageSettings(), False, np.zeros((OUTPUTS, size)), biases)
+    biases = np.append(0, moves_between(window, person, aspect))
+    stage = Stage(StageSettings(), False, np.zeros((OUTPUTS, size)), biases, aspect)
     np.testing.assert_allclose(stage.judge(np.ones((1, size), np.float32), window).boxes, person)
 
 
