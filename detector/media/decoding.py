@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -18,6 +19,8 @@ _URL_OPTIONS = {
     "rtsp_flags": "prefer_tcp",  # over UDP, lost packets smear the picture
     "analyzeduration": "500000",  # microseconds; the default delays the first frame by 5 s
 }
+# PyAV 18 refuses a file whose tags are not UTF-8, unless told otherwise; 19 has no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
 
 
 def open_container(source: str, timeout: float) -> InputContainer:
@@ -26,9 +29,9 @@ def open_container(source: str, timeout: float) -> InputContainer:
     try:
         if is_url(source):
             waits = (timeout, min(timeout, _STALL_SECONDS))
-            return av.open(source, options=_URL_OPTIONS, timeout=waits, metadata_errors="replace")
+            return av.open(source, options=_URL_OPTIONS, timeout=waits, **_ANY_TAGS)
         # An absolute path cannot be taken for a protocol, as `12:30.mp4` would be.
-        return av.open(str(Path(source).absolute()), metadata_errors="replace")
+        return av.open(str(Path(source).absolute()), **_ANY_TAGS)
     except av.FFmpegError as error:
         cause = str(error.strerror)
         if is_url(source) and monotonic() - began >= timeout:  # RTSP calls this invalid data

@@ -4,7 +4,6 @@
 """
 
 import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -23,24 +22,13 @@ FORMAT_VERSION = 2
 MAX_BYTES = 256 * 2**20
 """Unpacked. The bundled models are under 1 MiB."""
 
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    KeyError,
-    ValueError,
-    TypeError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    MemoryError,
-)
-
 
 def is_model_file(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "card.npy" in archive.namelist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         return False
-    with zipfile.ZipFile(path) as archive:
-        return "card.npy" in archive.namelist()
 
 
 def write_model(path: PathLike, card: Card, stages: Sequence[Stage]) -> None:
@@ -63,8 +51,9 @@ def read_model(path: Path) -> tuple[Card, tuple[Stage, ...]]:
                 return _model_from(arrays)
         except DetectorError as error:
             raise DetectorError(f"{path}: {error}") from None
-        except _DAMAGE as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
+        except Exception as error:  # zipfile and NumPy raise a dozen kinds for damage
+            cause = explain(error) if isinstance(error, ValidationError) else str(error)
+            cause = cause.partition("\n")[0]
             raise DetectorError(f"{path}: not a model file, or a damaged one ({cause})") from None
 
 
@@ -78,11 +67,16 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
     card = Card.model_validate_json(arrays["card"].item())
     stages = []
     for index, settings in enumerate(card.config.stages):
-        weights, biases = arrays[f"weights_{index}"], arrays[f"biases_{index}"]
+        weights, biases = (_numbers(arrays, f"{name}_{index}") for name in ("weights", "biases"))
         size = Window(settings, index == 0).size
         if weights.shape != (OUTPUTS, size) or biases.shape != (OUTPUTS,):
             raise ValueError("its weights do not fit its settings")
-        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
-            raise ValueError("its weights are not all finite")
         stages.append(Stage(settings, index == 0, weights, biases, card.subject.aspect))
     return card, tuple(stages)
+
+
+def _numbers(arrays: Mapping[str, Array], name: str) -> Array:
+    array = np.asarray(arrays[name])  # an entry that does not start as an array comes as bytes
+    if array.dtype.kind != "f" or not np.isfinite(array).all():
+        raise ValueError(f"{name} is not an array of finite numbers")
+    return array

@@ -43,6 +43,9 @@ def describe(model: Detector) -> str:
     lines.append(f"Search: {_listed(model.config.search)}")
     if source.images:
         lines.append(f"Training: {_listed(model.config.training)}")
+    if records := model.card.other_records:
+        listed = ", ".join(f"{name} {value}" for name, value in records.items())
+        lines.append(f"Recorded by another release: {listed}")
     return "\n".join(lines)
 
 

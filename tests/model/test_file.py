@@ -1,5 +1,6 @@
 import json
 import pickle
+import zipfile
 
 import numpy as np
 import pytest
@@ -59,11 +60,37 @@ def test_a_newer_file_asks_for_an_upgrade(tmp_path):
         {"card": "{"},
         {"card": json.dumps({"config": {"stages": []}})},
         {"version": "one"},
+        {"biases_0": np.zeros(5, complex)},
+        {"card": json.dumps({"config": {"search": {"unheard_of": 1}}})},
     ],
 )
 def test_contents_that_make_no_sense_are_refused(tmp_path, changes):
     with pytest.raises(DetectorError, match=r"changed\.npz: not a model file, or a damaged one"):
         Detector.load(rewritten(tmp_path, **changes))
+
+
+@pytest.mark.parametrize("entry", ["version.npy", "card.npy", "weights_0.npy"])
+@pytest.mark.parametrize(("old", "new"), [(b"}", b" "), (b"\x93", b""), (b"descr", b"dxscr")])
+def test_a_damaged_array_in_a_sound_archive_gives_one_line(tmp_path, entry, old, new):
+    source = zipfile.ZipFile(BUNDLED / "fast.npz")
+    with source, zipfile.ZipFile(tmp_path / "a.npz", "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new, name == entry))
+    with pytest.raises(DetectorError, match=r"a\.npz: not a model file, or a damaged one [^\n]*$"):
+        Detector.load(tmp_path / "a.npz")
+
+
+def test_another_releases_training_options_are_kept_and_stop_nothing(tmp_path):
+    card = Detector.load("fast").card.model_dump()
+    others = {"renamed_since": [1, 2], "classifier": "retired", "tilt": -1}
+    card["config"]["training"] |= others | {"seed": 7}
+    del card["config"]["training"]["rounds"]
+    card["trained_on"]["hours"] = 2
+    Detector.load(rewritten(tmp_path, card=json.dumps(card))).save(tmp_path / "again.npz")
+    model = Detector.load(tmp_path / "again.npz")
+    assert model.card.other_records == others | {"hours": 2}
+    assert model.config.training.seed == 7
+    assert model.card.trained_on == Detector.load("fast").card.trained_on
 
 
 def test_loading_runs_no_code(tmp_path):
