@@ -13,7 +13,7 @@ from importlib.metadata import version
 from cyclopts import App, CycloptsError
 
 from detector.core.errors import DetectorError
-from detector.media.addresses import without_secrets
+from detector.core.masking import without_secrets
 
 COMMANDS = ("demo", "detect", "train", "evaluate", "info", "export")
 
@@ -22,11 +22,11 @@ log = logging.getLogger("detector")
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Return on success, and raise SystemExit otherwise."""
-    with _console():
+    with _console(sys.argv[1:] if argv is None else argv):
         try:
             _app()(argv, exit_on_error=False, print_error=False)
         except CycloptsError as error:
-            log.error("error: %s", without_secrets(" ".join(str(error).split())))
+            log.error("error: %s", " ".join(str(error).split()))
             raise SystemExit(2) from None
         except BrokenPipeError:
             # The reader has had enough, as `head` does. Leave Python nothing to flush to it.
@@ -55,11 +55,11 @@ def _app() -> App:
 
 
 @contextmanager
-def _console() -> Iterator[None]:
+def _console(arguments: Sequence[str]) -> Iterator[None]:
     """Send messages to standard error, print any file name, and stop on SIGTERM as on Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    handler = _AboveProgressBar()
+    handler = _AboveProgressBar(arguments)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -71,10 +71,16 @@ def _console() -> Iterator[None]:
 
 
 class _AboveProgressBar(logging.Handler):
+    """Any argument may be a URL, so each message has its secrets masked."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        super().__init__()
+        self._arguments = arguments
+
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(self.format(record), sys.stderr)
+        tqdm.write(without_secrets(self.format(record), self._arguments), sys.stderr)
 
 
 def _one_line(error: Exception) -> str:

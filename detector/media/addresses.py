@@ -2,21 +2,15 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from detector.core.files import PathLike
+from detector.core.masking import masked, without_secrets
 
 VideoSource = PathLike | int
 """A file, a stream's URL or a camera's number."""
-
-_SECRETS = re.compile(
-    r"""
-    ( :/+ [^:/\s]* : ) .* (?=@)  # user:password@host, where the password may hold any character
-    | ( (?: pass | pwd? | password | passphrase | passwd | loginpas | token | key | secret | auth
-          | sig | signature ) = ) [^&\s]*
-    """,
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 
 
 def is_url(source: VideoSource) -> bool:
@@ -35,9 +29,26 @@ def public_name(source: VideoSource) -> str:
     """What messages and results call a source."""
     if (number := camera_number(source)) is not None:
         return f"camera {number}"
-    return without_secrets(str(source))
+    name = str(source)
+    if is_url(name):
+        return masked(name)
+    return name if os.path.lexists(name) else without_secrets(name, [name])
 
 
-def without_secrets(text: str) -> str:
-    """Mask the passwords and tokens of any URL in `text`."""
-    return _SECRETS.sub(r"\1\2***", text) if ":/" in text else text
+def distinct_names(addresses: Iterable[str]) -> dict[str, str]:
+    """Public names, numbered in order where addresses differ only in what is masked."""
+    names, seen = {}, Counter[str]()
+    for address in dict.fromkeys(addresses):
+        name = public_name(address)
+        seen[name] += 1
+        names[address] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
+
+
+def file_stem(name: str) -> str:
+    """A camera's public name as part of a file's name on any system, such as `nvr-554-door`."""
+    name = re.sub(r"^[\w+]+://([^/]*@)?", "", name)
+    name = re.sub(r"\w*=\*{3}", "", name)
+    stem = "-".join(re.findall(r"[A-Za-z0-9]+", name)) or "camera"
+    # What tells one camera from the next comes last.
+    return stem if len(stem) <= 80 else f"{stem[:40]}-{stem[-39:]}"
