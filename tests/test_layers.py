@@ -11,7 +11,7 @@ LAYERS = [
     {"core"},
     {"features", "svm", "media", "metrics"},
     {"search", "datasets", "output"},
-    {"model"},
+    {"model", "results"},
     {"evaluation", "pipeline"},
     {"training", "report", "opencv", "demo"},
     {"cli"},

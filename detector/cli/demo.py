@@ -7,6 +7,8 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from detector.cli.options import Switch
+
 _STEPS = {
     "Train a detector": "train @train -o @model.npz",
     "Find people in a street that it has not seen": (
@@ -22,20 +24,26 @@ _STEPS = {
 """An @ stands for the output folder."""
 
 
-def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("demo-output")) -> None:
+def demo(
+    *,
+    output: Annotated[Path, Parameter(alias="-o")] = Path("demo-output"),
+    overwrite: Switch = False,
+) -> None:
     """Train, detect and evaluate on rendered street scenes. Needs no data and no network.
 
     Parameters
     ----------
     output
         The folder for the scenes, the model, the pictures and the report.
+    overwrite
+        Replace files there that the demo did not write.
     """
     from detector.cli.detect import detect
     from detector.cli.evaluate import evaluate
     from detector.cli.train import train
     from detector.demo.footage import claim, render_footage
 
-    claim(output)
+    claim(output, overwrite=overwrite)
     print(f"Rendering labelled street scenes into {output}. No real people appear.", flush=True)
     render_footage(output)
     commands = App(result_action="return_value")
@@ -45,6 +53,7 @@ def demo(*, output: Annotated[Path, Parameter(alias="-o")] = Path("demo-output")
     folder = f"{os.curdir}{os.sep}{output}" if str(output).startswith("-") else output
     for number, (title, line) in enumerate(_STEPS.items(), 1):
         words = [word.replace("@", f"{folder}{os.sep}") for word in line.split()]
+        words += ["--overwrite"] * overwrite
         print(f"\n{number}. {title}\n$ detector {shlex.join(words)}", flush=True)
         commands(words)
     print(

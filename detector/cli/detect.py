@@ -1,20 +1,19 @@
 """`detector detect`."""
 
 import logging
-import sys
-from contextlib import closing, nullcontext
-from pathlib import Path
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from detector.cli.console import say
+from detector.cli.options import Switch
 from detector.core.errors import DetectorError
-from detector.core.files import check_writable
+from detector.core.files import refuse_input
 
 if TYPE_CHECKING:
-    from detector.output.results import Result
-
-Switch = Annotated[bool, Parameter(negative="", show_default=False)]
+    from detector.datasets import Dataset
+    from detector.results import Result
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +26,8 @@ def detect(
     max_height: float | None = None,
     output: Annotated[str | None, Parameter(alias="-o")] = None,
     results: str | None = None,
+    dataset: str | None = None,
+    overwrite: Switch = False,
     json: Switch = False,
     track: Switch = False,
     stride: int = 1,
@@ -53,6 +54,10 @@ def detect(
         A picture, a video (.mp4) or a folder, for copies with the people marked.
     results
         A file for the boxes: .jsonl, .csv, .json (COCO) or .txt (MOT).
+    dataset
+        COCO or MOT labels of the pictures. Results then have their ids, for other tools to score.
+    overwrite
+        Replace files that this command did not write.
     json
         Print one line of JSON for each picture or frame.
     track
@@ -77,6 +82,8 @@ def detect(
     job = Job(
         output=output,
         results=results,
+        dataset=_labels(dataset) if dataset else None,
+        overwrite=overwrite,
         track=track,
         stride=stride,
         show=show,
@@ -84,8 +91,8 @@ def detect(
         timeout=timeout,
     )
     search = Search(Detector.load(model), threshold, min_height, max_height)
-    if results and Path(results).exists():
-        check_writable(results, [model])
+    if results:
+        refuse_input(results, filter(None, [model, dataset]))
     failed = False
     with cluster(scheduler), closing(run(search, sources, job)) as events:
         for event in events:
@@ -93,29 +100,26 @@ def detect(
                 log.error("error: %s", event)
                 failed = True
             elif isinstance(event, Summary):
-                (log.info if json else _print)(str(event))
+                (log.info if json else say)(str(event))
             elif json:
-                _print(event.to_json())
+                say(event.to_json())
             elif event.time is None:
-                _print(_describe(event))
+                say(_describe(event))
     if failed:
         raise SystemExit(1)
 
 
-def _describe(result: "Result") -> str:
-    from detector.pipeline.job import counted
+def _labels(path: str) -> "Dataset":
+    from detector.datasets import load_dataset
 
-    lines = [f"{result.source}: {counted(len(result.found), 'person', 'people')}"]
+    return load_dataset(path)
+
+
+def _describe(result: "Result") -> str:
+    from detector.pipeline.events import counted
+
+    lines = [f"{result.source}: {counted(len(result.detections), 'person', 'people')}"]
     for person in result.people():
         box = " ".join(f"{edge:5.0f}" for edge in person["box"])
         lines.append(f"  box {box}  score {person['score']:5.2f}  {person['probability']:4.0%}")
     return "\n".join(lines)
-
-
-def _print(text: str) -> None:
-    """In one piece and at once, for a program that follows the output, and clear of the bar."""
-    from tqdm import tqdm
-
-    with tqdm.external_write_mode() if sys.stdout.isatty() else nullcontext():
-        sys.stdout.write(f"{text}\n")
-        sys.stdout.flush()

@@ -5,15 +5,10 @@ import math
 from dataclasses import replace
 from json import dumps
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from detector.cli.detect import Switch
+from detector.cli.options import Repeatable, Switch
 from detector.core.errors import DetectorError
-from detector.core.files import check_writable
-
-Repeatable = Annotated[list[str] | None, Parameter(negative="")]
+from detector.core.files import Seal, check_writable
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +23,7 @@ def evaluate(
     min_height: float | None = None,
     max_height: float | None = None,
     report: Path | None = None,
+    overwrite: Switch = False,
     json: Switch = False,
     person_names: Repeatable = None,
     category: int | None = None,
@@ -44,7 +40,7 @@ def evaluate(
         A bundled model's name, or a model file. Repeat it to compare. If no model and no
         detections are given, the default model is scored.
     detections
-        Results as COCO JSON, MOT text or JSON Lines. Repeat it to compare.
+        Results as COCO JSON, MOT text, CSV or JSON Lines. Repeat it to compare.
     threshold
         Where precision and recall are read. The default is each model's own, and none for results.
     min_height
@@ -53,6 +49,8 @@ def evaluate(
         The tallest person that models look for, in pixels.
     report
         A web page (.html) to write, with the curves and the worst mistakes.
+    overwrite
+        Replace a page that this command did not write.
     json
         Print the figures as one line of JSON for each detector.
     person_names
@@ -65,14 +63,19 @@ def evaluate(
         The address of a Dask scheduler to run the models on.
     """
     from detector import evaluation
-    from detector.core.parallel import cluster
+    from detector.core.parallel import check_threads, cluster, serial_blas
     from detector.datasets import load_dataset
     from detector.evaluation.summary import as_json, as_text
     from detector.model import Detector
 
     files = detections or []
     names = model or ([] if files else ["default"])
-    _check(report, [data, *names, *files], threshold, threads)
+    if report:
+        check_writable(
+            report, [data, *names, *files], is_ours=Seal.REPORT.is_on, overwrite=overwrite
+        )
+    _check(report, threshold)
+    check_threads(threads)
     if not names and (min_height or max_height):
         log.warning("The heights bound only a model's search; all the saved results count.")
     models = [Detector.load(name) for name in names]
@@ -100,22 +103,17 @@ def evaluate(
             for one in models
         ]
     scored = [replace(one, name=name) for one, name in zip(searched, names, strict=True)] + saved
-    print("\n".join(dumps(as_json(one)) for one in scored) if json else as_text(scored))
+    with serial_blas():
+        print("\n".join(dumps(as_json(one)) for one in scored) if json else as_text(scored))
     if report:
         from detector.report import write_report
 
-        write_report(report, scored, dataset.name)
+        write_report(report, scored, dataset.name, threads)
         log.info("Wrote %s", report)
 
 
-def _check(
-    report: Path | None, inputs: list[str], threshold: float | None, threads: int | None
-) -> None:
-    if report:
-        if report.suffix.lower() not in (".html", ".htm"):
-            raise DetectorError(f"{report}: the report's name must end in .html")
-        check_writable(report, inputs)
+def _check(report: Path | None, threshold: float | None) -> None:
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise DetectorError(f"{report}: the report's name must end in .html")
     if threshold is not None and math.isnan(threshold):
         raise DetectorError("--threshold must be a number")
-    if threads is not None and threads < 1:
-        raise DetectorError(f"--threads must be 1 or more, not {threads}")

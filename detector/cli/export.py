@@ -6,20 +6,25 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from detector.cli.options import Switch
 
-def export(model: str, /, *, output: Annotated[Path, Parameter(alias="-o")]) -> None:
+
+def export(
+    model: str, /, *, output: Annotated[Path, Parameter(alias="-o")], overwrite: Switch = False
+) -> None:
     """Write a classic model in the form that OpenCV's HOGDescriptor loads.
 
     Args:
         model: classic, or a model file trained with --config classic.
         output: The file to write: .xml, .yml or .json.
+        overwrite: Replace a file that this command did not write.
     """
     from detector import Detector, DetectorError
-    from detector.core.files import check_writable
+    from detector.core.files import Seal, check_writable
     from detector.model.exchange import to_opencv
     from detector.model.hog_file import write_hog
 
-    check_writable(output, [model])
+    check_writable(output, [model], is_ours=Seal.EXPORT.is_on, overwrite=overwrite)
     loaded = Detector.load(model)
     try:
         hog = to_opencv(loaded.card, loaded.stages)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from detector.cli.options import Switch
+
 
 def train(
     data: list[Path],
@@ -15,6 +17,7 @@ def train(
     config: str | None = None,
     init: str | None = None,
     resume: Annotated[bool, Parameter(negative="")] = False,
+    overwrite: Switch = False,
     person_names: Annotated[list[str] | None, Parameter(negative="")] = None,
     threads: int | None = None,
     scheduler: str | None = None,
@@ -27,6 +30,7 @@ def train(
         config: A TOML file of settings, or a preset: default, fast or classic.
         init: A model to adapt, by name or file.
         resume: Continue an interrupted run after its last finished stage.
+        overwrite: Replace a file that is not a model.
         person_names: A class to take as person. Repeat it for several.
         threads: How many cores to use, if not all.
         scheduler: The address of a Dask scheduler to mine on.
@@ -37,10 +41,8 @@ def train(
     from detector.model.file import is_model_file
 
     log = logging.getLogger("detector")
+    check_writable(output, filter(None, [init, config]), is_ours=is_model_file, overwrite=overwrite)
     dataset = load_dataset(*data, person_names=person_names)
-    check_writable(output, filter(None, [init, config]))
-    if output.exists() and output.stat().st_size and not is_model_file(output):
-        raise DetectorError(f"{output}: exists and is not a model, so it is not overwritten")
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     if checkpoint.exists() and not resume:

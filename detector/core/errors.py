@@ -11,3 +11,10 @@ class DetectorError(ValueError):
 
     def __init__(self, message: str) -> None:
         super().__init__(without_secrets(message))
+
+
+def explain_import(error: Exception) -> str | None:
+    """What to do about the one failed import that a sound installation can have."""
+    if isinstance(error, ImportError) and ("libGL" in str(error) or "libglib" in str(error)):
+        return "OpenCV needs system libraries: apt install libgl1 libglib2.0-0"
+    return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from detector.core.arrays import Floats, Indices, Pixels
 from detector.core.boxes import PERSON_ASPECT, areas, as_boxes, intersections
-from detector.core.files import PathLike, atomic
+from detector.core.files import PathLike, Seal, atomic
 from detector.demo.canvas import HEIGHT, Canvas
 from detector.demo.figure import STRIDE, Figure
 from detector.demo.street import paint_shadow, paint_street, person_height
@@ -71,7 +71,7 @@ def write_mot(clip: Sequence[LabelledFrame], folder: PathLike) -> Path:
         f"seqLength={len(clip)}\nimWidth={width}\nimHeight={height}\nimExt=.jpg\n"
     )
     for name, text in (("gt/gt.txt", "".join(rows)), ("seqinfo.ini", info)):
-        with atomic(folder / name) as draft:
+        with atomic(folder / name, Seal.LABELS) as draft:
             draft.write_text(text, encoding="utf-8")
     return folder
 

@@ -10,32 +10,7 @@ from typing import NamedTuple
 from detector.core.folders import natural_order
 from detector.datasets.dataset import Dataset
 from detector.datasets.formats import mot
-
-
-class ImageName(NamedTuple):
-    path: str
-
-    def __str__(self) -> str:
-        return self.path
-
-
-class ImageId(NamedTuple):
-    id: str
-
-    def __str__(self) -> str:
-        return f"image id {self.id}"
-
-
-class VideoFrame(NamedTuple):
-    video: str
-    number: int
-    """From 1."""
-
-    def __str__(self) -> str:
-        return f"frame {self.number} of {self.video}"
-
-
-Reference = ImageName | ImageId | VideoFrame
+from detector.results.saved import ImageId, ImageName, Reference, VideoFrame
 
 
 class Matches(NamedTuple):

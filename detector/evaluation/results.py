@@ -3,14 +3,13 @@
 import logging
 from pathlib import Path
 
-import numpy as np
-
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
 from detector.datasets.dataset import Dataset
-from detector.evaluation.formats import Results, Row, read_results
-from detector.evaluation.lookup import Lookup, Reference
+from detector.evaluation.lookup import Lookup
+from detector.results import read_results
+from detector.results.saved import Reference, Saved, as_detections
 
 _log = logging.getLogger("detector")
 
@@ -18,12 +17,12 @@ _log = logging.getLogger("detector")
 def read_detections(
     path: PathLike, dataset: Dataset, category: int | None = None
 ) -> list[Detections]:
-    """One Detections per sample, from COCO JSON, MOT text or JSON Lines.
+    """One Detections per sample, from COCO JSON, MOT text, CSV or JSON Lines, with any track ids.
 
     `path` may be a folder with MOT text for each sequence. `category` is the COCO category of
     people, needed only if neither the file nor the dataset says which that is.
     """
-    results: Results = {}
+    results: Saved = {}
     for file in result_files(Path(path), dataset):
         results |= read_results(file, dataset.person_category_ids, category)
     try:
@@ -38,7 +37,9 @@ def read_detections(
         _log.warning(message, path, len(strays), strays[0])
     if absent := sum(s.counted and i not in images for i, s in enumerate(dataset.samples)):
         _log.info("%s: has nothing for %d of the images; anyone there is missed.", path, absent)
-    return [_detections(results[images[i]] if i in images else []) for i in range(len(dataset))]
+    tracked = any(row.id is not None for rows in results.values() for row in rows)
+    rows = (results[images[i]] if i in images else [] for i in range(len(dataset)))
+    return [as_detections(each, tracked=tracked) for each in rows]
 
 
 def result_files(path: Path, dataset: Dataset) -> list[Path]:
@@ -57,7 +58,7 @@ def result_files(path: Path, dataset: Dataset) -> list[Path]:
     return files
 
 
-def _line_up(results: Results, dataset: Dataset) -> dict[int, Reference]:
+def _line_up(results: Saved, dataset: Dataset) -> dict[int, Reference]:
     """For each sample that the results mention, the reference that fits it most closely."""
     lookup = Lookup(dataset)
     found = sorted(
@@ -76,9 +77,3 @@ def _line_up(results: Results, dataset: Dataset) -> dict[int, Reference]:
                 raise ValueError(f"both {images[sample]} and {image} could be {path}")
             images[sample], claims[sample] = image, closeness
     return images
-
-
-def _detections(rows: list[Row]) -> Detections:
-    table = np.array(rows, np.float64).reshape(-1, 5)
-    table = table[np.argsort(-table[:, 4], kind="stable")]
-    return Detections(table[:, :4], table[:, 4])

@@ -34,12 +34,21 @@ class Receiver:
     def frames(self) -> Generator[Frame, None, None]:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._newest or self._error)
+                self._changed.wait_for(
+                    lambda: self._newest or self._error or self._stopping.is_set()
+                )
                 frame, self._newest = self._newest, None
             if frame is not None:
                 yield frame
             elif self._error is not None:
                 raise self._error
+            else:
+                return
+
+    def interrupt(self) -> None:
+        with self._changed:
+            self._stopping.set()
+            self._changed.notify()
 
     def close(self) -> None:
         self._stopping.set()

@@ -56,6 +56,11 @@ class Video:
     def __next__(self) -> Frame:
         return next(self._frames)
 
+    def interrupt(self) -> None:
+        """From any thread, end the loop over a live source, even one that has gone silent."""
+        if self._receiver:
+            self._receiver.interrupt()
+
     def close(self) -> None:
         self._frames.close()
         (self._receiver or self._feed).close()

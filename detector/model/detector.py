@@ -12,13 +12,13 @@ from detector.core.boxes import areas, heights, with_aspect
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
+from detector.core.parallel import thread_map
 from detector.core.settings import Config
 from detector.features import Picture
 from detector.media.images import MAX_PIXELS, ImageLike, read_image
 from detector.model.card import Card
 from detector.model.exchange import is_opencv_model, read_opencv_model
 from detector.model.file import read_model, write_model
-from detector.model.threads import thread_map
 from detector.search.cascade import search
 from detector.search.stage import Candidates, Stage
 from detector.search.suppression import suppress

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from detector.core.arrays import Floats
 from detector.core.errors import DetectorError
-from detector.core.files import PathLike, atomic
+from detector.core.files import PathLike, Seal, atomic
 from detector.core.settings import Settings, explain
 from detector.features.blocks import Blocks
 
@@ -134,7 +134,7 @@ def write_hog(path: PathLike, hog: Hog, name: str = "") -> None:
         elif value not in ((), ""):
             storage.write(key, int(value) if isinstance(value, bool) else value)
     storage.endWriteStruct()
-    with atomic(path) as draft:
+    with atomic(path, Seal.EXPORT) as draft:
         draft.write_text(storage.releaseAndGetString(), "utf-8")
 
 

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from detector.core.arrays import Array, Floats, Indices
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
+from detector.core.parallel import thread_map
 from detector.features.blocks import Size
 from detector.media.images import ImageLike, read_image
 from detector.model import Detector
 from detector.model.exchange import to_opencv
 from detector.model.hog_file import Hog, read_hog, write_hog
-from detector.model.threads import thread_map
 from detector.opencv.grouping import clip, group
 from detector.opencv.levels import Level
 from detector.opencv.windows import Windows

@@ -1,6 +1,7 @@
 """Running a detector over pictures, videos and live sources, and saving what it finds."""
 
-from detector.pipeline.job import Job, Summary
+from detector.pipeline.events import Summary
+from detector.pipeline.job import Job
 from detector.pipeline.running import run
 from detector.pipeline.search import Search
 

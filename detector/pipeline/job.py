@@ -1,10 +1,15 @@
-"""What to do with the sources, and what came of each video."""
+"""What to do with the sources."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from detector.core.errors import DetectorError
-from detector.core.files import PathLike
+from detector.core.files import PathLike, refuse_url
+from detector.results.formats import check_results_name
+
+if TYPE_CHECKING:
+    from detector.datasets import Dataset
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,6 +17,10 @@ class Job:
     output: PathLike | None = None
     """A picture, a video or a folder, for copies with the people marked."""
     results: PathLike | None = None
+    dataset: "Dataset | None" = None
+    """Labels of the pictures, whose ids the results are to have."""
+    overwrite: bool = False
+    """Replace files that this product did not write."""
     track: bool = False
     stride: int = 1
     """Search every Nth frame."""
@@ -26,30 +35,15 @@ class Job:
                 raise DetectorError(f"{name} must be at least 1, not {value}")
         if not self.timeout > 0:
             raise DetectorError(f"timeout must be above 0 seconds, not {self.timeout}")
+        refuse_url(self.output or "")
+        if self.results:
+            check_results_name(self.results)
+        if self.dataset is not None and Path(self.results or "").suffix.lower() not in (
+            ".json",
+            ".txt",
+        ):
+            raise DetectorError("a dataset's ids are for results as .json (COCO) or .txt (MOT)")
 
     @property
     def writes_mot(self) -> bool:
         return Path(self.results or "").suffix.lower() == ".txt"
-
-
-@dataclass
-class Summary:
-    source: str
-    frames: int = 0
-    detections: int = 0
-    passed: int | None = None
-    """How many people were tracked."""
-    dropped: int | None = None
-    """How many frames of a live source went unseen."""
-
-    def __str__(self) -> str:
-        parts = [counted(self.frames, "frame"), counted(self.detections, "detection")]
-        if self.passed is not None:
-            parts.append(f"{counted(self.passed, 'person', 'people')} passed")
-        if self.dropped is not None:
-            parts.append(f"{counted(self.dropped, 'frame')} dropped")
-        return f"{self.source}: {', '.join(parts)}"
-
-
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -1,5 +1,6 @@
-"""Drawing on each picture or frame, and sending it to a file, a video or the preview."""
+"""Drawing on each frame, and saving the marked copies."""
 
+import logging
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -9,27 +10,48 @@ import numpy as np
 from detector.core.arrays import Pixels
 from detector.core.boxes import as_boxes
 from detector.core.detections import Detections
+from detector.core.files import new_file, with_time
+from detector.core.parallel import Workers
 from detector.media.addresses import is_url
-from detector.media.frames import DEFAULT_RATE
+from detector.media.frames import Frame
+from detector.media.images import write_image
 from detector.media.marks import Mark
-from detector.output.drawing import draw
-from detector.output.preview import Preview
-from detector.pipeline.search import Shot, save_picture
-from detector.pipeline.workers import Workers, uninterrupted
+from detector.output.trails import Trails
+from detector.pipeline.planning import Part
 
 if TYPE_CHECKING:
     from detector.media.encoding import VideoWriter
     from detector.media.video import Video
-    from detector.output.tracking import Tracker
+    from detector.pipeline.reel import Reel
+
+
+class Marker:
+    """Frames without a result keep the last boxes."""
+
+    def __init__(self, *, paced: bool) -> None:
+        self.gap = 0.0
+        """How long after the frame before it a preview should show the last one."""
+        self._paced, self._time = paced, 0.0
+        self._found = Detections(as_boxes(), np.empty(0))
+        self._trails = Trails()
+
+    def draw(self, frame: Frame, found: Detections | None) -> Pixels:
+        from detector.output.drawing import draw
+
+        if found is not None:
+            self._found = found
+            self._trails.add(found, frame.time)
+        self.gap, self._time = (frame.time - self._time) * self._paced, frame.time
+        return draw(frame.image, self._found, self._trails.points())
 
 
 class Film:
     """A video that is encoded on a thread of its own. Its first frame sets its size."""
 
-    def __init__(
-        self, path: Path, threads: int | None, video: "Video | None" = None, address: str = ""
-    ) -> None:
-        self._path, self._threads, self._video, self._address = path, threads, video, address
+    def __init__(self, part: Part, footage: "Video | Reel", threads: int | None) -> None:
+        self.whole = False
+        """The source was read to its end, so its sound is too."""
+        self._part, self._footage, self._threads = part, footage, threads
         self._encoder: Workers[None] = Workers(0 if threads == 1 else 1)
         self._writer: VideoWriter | None = None
 
@@ -37,66 +59,39 @@ class Film:
         self._writer = self._writer or self._open(image)
         self._encoder.submit(partial(self._writer.write, image, time))
 
-    def close(self, *, whole: bool) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         try:
             list(self._encoder.drain())
         finally:
             self._encoder.close()
             if self._writer:
-                self._writer.close(whole=whole)
+                self._writer.close(whole=self.whole)
 
     def _open(self, image: Pixels) -> "VideoWriter":
         from detector.media.encoding import VideoWriter
 
-        video, address = self._video, self._address
+        path, source, footage = self._part.film, self._part.sources[0], self._footage
+        assert path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if self._part.is_camera:
+            path = new_file(with_time(path))
+            logging.getLogger("detector").info("Recording %s to %s.", footage.name, path)
         # The sound comes from a second reading, which a live source or a pipe does not allow.
-        rereadable = video and not video.live and (is_url(address) or Path(address).is_file())
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        address = source.address
+        rereadable = source.kind != "picture" and (is_url(address) or Path(address).is_file())
         return VideoWriter(
-            self._path,
+            path,
             (image.shape[1], image.shape[0]),
-            video.rate if video else DEFAULT_RATE,
-            mark=Mark.LIVE if video and video.live else Mark.COPY,
-            sound_from=address if rereadable else None,
+            footage.rate,
+            mark=Mark.LIVE if footage.live else Mark.COPY,
+            sound_from=address if rereadable and not footage.live else None,
             threads=self._threads,
         )
 
 
-class Marker:
-    """Frames that were not searched keep the last boxes. `paced` plays at the recorded speed."""
-
-    def __init__(
-        self, film: Film | None, preview: Preview | None, tracker: "Tracker | None", *, paced: bool
-    ) -> None:
-        self._film, self._preview, self._tracker, self._paced = film, preview, tracker, paced
-        self._found = Detections(as_boxes(), np.empty(0))
-        self._marked: Pixels | None = None
-        self._time = 0.0
-        self._gap: float | None = None
-
-    def save(self, shot: Shot) -> None:
-        if shot.image is None or not (self._film or self._preview or shot.target):
-            return
-        if shot.result:
-            self._found = shot.result.found
-        trails = self._tracker.trails() if self._tracker else None
-        self._marked = draw(shot.image, self._found, trails)
-        if shot.time is not None:
-            self._gap, self._time = (shot.time - self._time) * self._paced, shot.time
-        if self._film:
-            self._film.write(self._marked, self._time)
-        if shot.target:
-            save_picture(shot.target, self._marked)
-
-    def show(self) -> None:
-        """Put the last saved picture in the preview. A still waits there for a key."""
-        if self._preview and self._marked is not None:
-            self._preview.show(self._marked, self._gap)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        if self._film:
-            with uninterrupted():
-                self._film.close(whole=error is None)
+def save_picture(path: Path, image: Pixels) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_image(path, image, mark=Mark.COPY)

@@ -1,18 +1,20 @@
 """Grouping the sources and naming their outputs, before any work is done."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, groupby
-from pathlib import Path
+from functools import lru_cache
+from itertools import groupby, takewhile
+from pathlib import Path, PurePath
 
 from detector.core.errors import DetectorError
-from detector.core.files import check_writable
+from detector.core.files import check_place, check_writable, holds_data, numbered
+from detector.media.addresses import file_stem
+from detector.media.authorship import FILM_SUFFIXES, mark_of
 from detector.media.images import IMAGE_SUFFIXES
+from detector.media.marks import Mark
 from detector.pipeline.job import Job
 from detector.pipeline.sources import VIDEO_SUFFIXES, Source
-
-_FILM_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,13 @@ class Part:
     """Where the marked copies go. Pictures that become one video all have the same target."""
     is_sequence: bool
     """The pictures are frames of one film."""
+    is_camera: bool
+    """It cannot wait for its turn, and its film's name gets the time at which it starts."""
 
     @property
     def film(self) -> Path | None:
         target = self.targets.get(self.sources[0])
-        return target if target and target.suffix.lower() in _FILM_SUFFIXES else None
+        return target if target and target.suffix.lower() in FILM_SUFFIXES else None
 
 
 def output_folder(job: Job) -> Path | None:
@@ -40,23 +44,30 @@ def output_folder(job: Job) -> Path | None:
     return path if is_folder else None
 
 
-def plan(sources: list[Source], job: Job) -> list[Part]:
+def plan(sources: list[Source], job: Job, names: Mapping[str, str], *, live: bool) -> list[Part]:
+    """`names` are the streams' public ones. Once one is `live`, any other may prove to be."""
     folder = output_folder(job)
-    makes_film = not folder and Path(job.output or "").suffix.lower() in _FILM_SUFFIXES
+    makes_film = not folder and Path(job.output or "").suffix.lower() in FILM_SUFFIXES
     is_sequence = job.track or job.writes_mot or makes_film
     groups = list(_groups(sources, is_sequence))
     if len(groups) > 1 and job.writes_mot:
         raise DetectorError(f"{job.results}: MOT text holds one video, and there are {len(groups)}")
+    cameras = {source for source in sources if live and source.kind == "stream"}
     targets = {}
     if folder:
-        targets = _names_in(folder, sources)
+        targets = _names_in(folder, sources, names)
     elif job.output is not None:
-        _check_single(Path(job.output), groups)
-        targets = dict.fromkeys(sources, Path(job.output))
-    _spare_inputs({*targets.values(), *([Path(job.results)] if job.results else [])}, sources)
+        output = Path(job.output)
+        _check_single(output, groups, cameras)
+        targets = dict.fromkeys(sources, output) | {
+            camera: output.with_stem(f"{output.stem}-{file_stem(names[camera.address])}")
+            for camera in cameras
+        }
+    replaced = dict.fromkeys(path for source, path in targets.items() if source not in cameras)
+    _check_targets(list(replaced), sources, job.overwrite)
     if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-    return [Part(group, targets, is_sequence) for group in groups]
+        folder.resolve().mkdir(parents=True, exist_ok=True)
+    return [Part(group, targets, is_sequence, group[0] in cameras) for group in groups]
 
 
 def _groups(sources: list[Source], by_folder: bool) -> Iterator[list[Source]]:
@@ -68,46 +79,68 @@ def _groups(sources: list[Source], by_folder: bool) -> Iterator[list[Source]]:
     return (list(group) for _, group in groupby(sources, key))
 
 
-def _check_single(output: Path, groups: list[list[Source]]) -> None:
+def _check_single(output: Path, groups: list[list[Source]], cameras: set[Source]) -> None:
     suffix = output.suffix.lower()
-    if len(groups) > 1 or (len(groups[0]) > 1 and suffix in IMAGE_SUFFIXES):
+    if len(groups) - len(cameras) > 1 or (len(groups[0]) > 1 and suffix in IMAGE_SUFFIXES):
         raise DetectorError(f"{output}: there are several sources, so the output must be a folder")
-    if suffix not in _FILM_SUFFIXES:
-        if groups[0][0].kind != "picture" or suffix in VIDEO_SUFFIXES:
+    if suffix not in FILM_SUFFIXES:
+        if cameras or groups[0][0].kind != "picture" or suffix in VIDEO_SUFFIXES:
             raise DetectorError(f"{output}: video is H.264, so name it .mp4, .mov or .mkv")
         if suffix not in IMAGE_SUFFIXES:
             raise DetectorError(
                 f"{output}: name a picture (.jpg, .png), a video (.mp4) or a folder/"
             )
-    check_writable(output)
+    check_place(output)
 
 
-def _names_in(folder: Path, sources: list[Source]) -> dict[Source, Path]:
+def _names_in(folder: Path, sources: list[Source], names: Mapping[str, str]) -> dict[Source, Path]:
     """Mirror the inputs' own folders, and number the names that would still clash."""
+    if ".." in folder.parts:  # new/.. leads somewhere only once new has been made
+        folder = folder.resolve()
     paths = {each: Path(each.address) for each in sources if each.kind != "stream"}
-    paths = {each: path.parent.resolve() / path.name for each, path in paths.items()}
-    root = os.path.commonpath({path.parent for path in paths.values()}) if paths else ""
-    names: dict[Source, Path] = {}
+    parents = {parent: parent.resolve() for parent in {path.parent for path in paths.values()}}
+    mirrored = below_common_folder(list(parents.values()))
+    targets: dict[Source, Path] = {}
     taken: set[str] = set()
     for source in sources:
-        name = paths[source].relative_to(root) if source in paths else Path("stream")
+        if path := paths.get(source):
+            name = Path(mirrored[parents[path.parent]], path.name)
+        else:
+            name = Path(file_stem(names[source.address]))
         if source.kind != "picture":
             name = name.with_suffix(".mp4")
         elif name.suffix.lower() not in IMAGE_SUFFIXES:
             name = name.with_name(f"{name.name}.jpg")
-        options = (name.with_stem(f"{name.stem}-{n}") if n > 1 else name for n in count(1))
-        free = next(option for option in options if str(option).casefold() not in taken)
+        free = next(option for option in numbered(name) if str(option).casefold() not in taken)
         taken.add(str(free).casefold())
-        names[source] = folder / free
-    return names
+        targets[source] = folder / free
+    return targets
 
 
-def _spare_inputs(outputs: set[Path], sources: list[Source]) -> None:
-    """Like `check_writable`, but in linear time for thousands of files."""
-    if existing := {_identity(path): path for path in outputs if path.exists()}:
-        for path in (Path(source.address) for source in sources if source.kind != "stream"):
-            if path.exists() and (clash := existing.get(_identity(path))):
-                check_writable(clash, [path])
+def below_common_folder(folders: Sequence[PurePath]) -> dict[PurePath, PurePath]:
+    """What tells absolute folders apart. Windows drives share none, so each becomes a folder."""
+    if len({folder.drive.casefold() for folder in folders}) > 1:
+        return {f: type(f)(file_stem(f.drive), *f.parts[1:]) for f in folders}
+    levels = zip(*(folder.parts for folder in folders), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return {folder: type(folder)(*folder.parts[shared:]) for folder in folders}
+
+
+def _check_targets(targets: list[Path], sources: list[Source], overwrite: bool) -> None:
+    if not (existing := [path for path in targets if holds_data(path)]):
+        return
+    # Comparing each with each would take minutes for thousands of files.
+    paths = (Path(source.address) for source in sources if source.kind != "stream")
+    inputs = {_identity(path): [path] for path in paths if path.exists()}
+    mark = lru_cache(1)(mark_of)
+    for target in existing:
+        check_writable(
+            target,
+            inputs.get(_identity(target), ()),
+            is_ours=lambda path: mark(path) is Mark.COPY,
+            is_live=lambda path: mark(path) is Mark.LIVE,
+            overwrite=overwrite,
+        )
 
 
 def _identity(path: Path) -> tuple[int, int]:

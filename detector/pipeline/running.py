@@ -1,29 +1,29 @@
-"""The loop over sources: search, track, draw, save."""
+"""A whole run: its sources, shared out into lanes, and the file that their results go to."""
 
+import threading
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from detector.core.errors import DetectorError
+from detector.core.parallel import Stop, Turns, cores, merged
 from detector.media.addresses import VideoSource
-from detector.media.frames import DEFAULT_RATE
-from detector.output.preview import Preview, PreviewClosed
-from detector.output.results import Result, ResultsFile, open_results
-from detector.pipeline.job import Job, Summary
-from detector.pipeline.marking import Film, Marker
+from detector.pipeline.events import Event
+from detector.pipeline.job import Job
+from detector.pipeline.lane import Lane
+from detector.pipeline.numbering import image_ids
 from detector.pipeline.planning import Part, output_folder, plan
-from detector.pipeline.search import PictureTask, Search, Shot, search_pictures, search_video
-from detector.pipeline.sources import find_sources
-from detector.pipeline.workers import serial_opencv, uninterrupted
+from detector.pipeline.reel import Reel
+from detector.pipeline.search import Search
+from detector.pipeline.sources import Source, find_sources
+from detector.pipeline.stills import search_stills
+from detector.pipeline.streams import Streams
+from detector.pipeline.watching import watch
+from detector.results import Result, Writer, open_results
 
 if TYPE_CHECKING:
-    from detector.output.tracking import Tracker
-
-Event = Result | Summary | DetectorError
+    from detector.output.preview import Preview
 
 
 def run(
@@ -31,117 +31,94 @@ def run(
 ) -> Generator[Event, None, None]:
     """Yield a result for each picture and searched frame, and a summary after each video.
 
-    A source that fails yields its error, and the rest go on. A job that cannot be done raises
-    before any work. However the loop ends, the files hold what was done until then.
+    Each source's events come in order, and those of cameras are interleaved. A source that fails
+    yields its error, and the rest go on. A job that cannot be done raises before any work. However
+    the loop ends, the files hold what was done until then.
     """
     job = job or Job()
     search(np.zeros((1, 1, 3), np.uint8), 1)  # a bad setting fails once, not for every picture
     found, problems = find_sources(sources, skip=output_folder(job))
     yield from problems
-    if not found:
-        return
-    parts = plan(found, job)
-    with serial_opencv(), suppress(PreviewClosed), ExitStack() as stack:
-        results = open_results(job.results) if job.results else None
+    with ExitStack() as stack:
+        streams = stack.enter_context(closing(Streams(found, job)))
+        live, failed = streams.any_live(), streams.failures()
+        yield from failed.values()
+        if not (found := [source for source in found if source.address not in failed]):
+            return
+        queues = _queues(plan(found, job, streams.names, live=live))
+        results = _open_results(job, found, live)
         if results:
-            stack.callback(uninterrupted()(results.close))
-        preview = stack.enter_context(closing(Preview())) if job.show else None
-        runner = _Runner(search, job, results, preview)
-        for part in parts:
-            try:
-                is_video = part.sources[0].kind != "picture"
-                yield from runner.video(part) if is_video else runner.pictures(part)
-            except DetectorError as error:
-                yield error
+            stack.callback(results.close)
+        stop, lock = Stop(), threading.Lock()
+        threads, turns = _share(job.threads, len(queues))
+        lanes = []
+        for parts in queues:
+            title = streams.names.get(parts[0].sources[0].address, "detector")
+            preview = stack.enter_context(closing(_preview(title, stop))) if job.show else None
+            events = _events(parts, Lane(search, job, stop, threads, turns, preview), streams)
+            lanes.append(_saved(events, results, lock))
+        yield from merged(lanes, stop)
 
 
-@dataclass(frozen=True)
-class _Runner:
-    search: Search
-    job: Job
-    results: ResultsFile | None
-    preview: Preview | None
+def _open_results(job: Job, sources: list[Source], live: bool) -> Writer | None:
+    if not job.results:
+        return None
+    ids, category = image_ids(sources, job)
+    inputs = (source.address for source in sources if source.kind != "stream")
+    return open_results(
+        job.results, inputs, live=live, overwrite=job.overwrite, ids=ids, category=category
+    )
 
-    def video(self, part: Part) -> Iterator[Event]:
-        from tqdm import tqdm
 
-        from detector.media.video import read_video
+def _queues(parts: list[Part]) -> list[list[Part]]:
+    """What may be a camera cannot wait. All the rest take their turn."""
+    rest = [part for part in parts if not part.is_camera]
+    return [[part] for part in parts if part.is_camera] + ([rest] if rest else [])
 
-        job, address = self.job, part.sources[0].address
-        with read_video(address, threads=job.threads, timeout=job.timeout) as video:
-            search, tracker = self._tracking(video.rate)
-            film = Film(part.film, job.threads, video, address) if part.film else None
-            marker = Marker(film, self.preview, tracker, paced=not video.live)
-            summary = Summary(video.name)
-            shots = search_video(search, video, job.stride, job.threads)
-            bar = tqdm(shots, "Detecting", video.length, leave=False, disable=None, unit=" frames")
-            try:
-                with closing(shots), bar:
-                    yield from self._deliver(bar, tracker, marker, summary)
-            except (DetectorError, KeyboardInterrupt, PreviewClosed):
-                # These are the usual ends of a live source, and its counts are still wanted.
-                if summary.frames:
-                    yield replace(summary, dropped=video.dropped if video.live else None)
-                raise
-            yield summary
 
-    def pictures(self, part: Part) -> Iterator[Event]:
-        search, tracker = self._tracking(DEFAULT_RATE)
-        film = Film(part.film, self.job.threads) if part.film else None
-        marker = Marker(film, self.preview, tracker, paced=True)
-        summary = Summary(str(Path(part.sources[0].address).parent))
-        shots = search_pictures(search, list(self._pictures_of(part)), self.job.threads)
-        with closing(shots):
-            yield from self._deliver(shots, tracker, marker, summary)
-        if part.is_sequence:
-            yield summary
+def _share(threads: int | None, lanes: int) -> tuple[int | None, Turns | None]:
+    if lanes == 1:
+        return threads, None
+    threads = threads or cores()
+    return max(1, threads // lanes), Turns(threads)
 
-    def _pictures_of(self, part: Part) -> Iterator[PictureTask]:
-        strided = part.is_sequence and self.job.stride > 1
-        needs_order = part.film or self.preview or (part.targets and (self.job.track or strided))
-        for number, source in enumerate(part.sources):
-            target = None if part.film else part.targets.get(source)
-            frame = number if part.is_sequence else 0
-            yield PictureTask(
-                source.address,
-                Path(source.address).absolute(),
-                target.absolute() if target else None,
-                frame,
-                time=frame / DEFAULT_RATE if part.is_sequence else None,
-                searched=frame % self.job.stride == 0,
-                finish=not needs_order,
-            )
 
-    def _tracking(self, rate: float) -> tuple[Search, "Tracker | None"]:
-        if not self.job.track:
-            return self.search, None
-        from detector.output.tracking import Tracker
+def _preview(title: str, stop: Stop) -> "Preview":
+    from detector.output.preview import Preview
 
-        tracker = Tracker(self.search.model, rate / self.job.stride, self.search.threshold)
-        return replace(self.search, threshold=tracker.floor), tracker
+    preview = Preview(title)
+    stop.also(preview.dismiss)
+    return preview
 
-    def _deliver(
-        self,
-        shots: Iterable[Shot | DetectorError],
-        tracker: "Tracker | None",
-        marker: Marker,
-        summary: Summary,
-    ) -> Iterator[Event]:
-        with marker:
-            for shot in shots:
-                if isinstance(shot, DetectorError):
-                    yield shot
-                    continue
-                result = shot.result
-                if result and tracker:
-                    result = replace(result, found=tracker.update(result.found, shot.time or 0))
-                    summary.passed = tracker.count
-                with uninterrupted():
-                    marker.save(replace(shot, result=result))
-                    if result and self.results:
-                        self.results.write(result)
-                    summary.frames += 1
-                    summary.detections += len(result.found) if result else 0
-                if result:
-                    yield result
-                marker.show()
+
+def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Event, None, None]:
+    for part in parts:
+        if lane.stop:
+            return
+        first = part.sources[0]
+        if first.kind == "picture" and not part.is_sequence:
+            yield from search_stills(part, lane)
+            continue
+        try:
+            if first.kind == "picture":
+                addresses = [source.address for source in part.sources]
+                yield from watch(Reel(addresses, lane.threads or cores()), part, lane)
+            elif video := streams.open(first.address, lane.stop, lane.threads):
+                with video:
+                    if video.live:
+                        lane.stop.also(video.interrupt)
+                    yield from watch(video, part, lane)
+        except Exception as error:
+            yield streams.failure(first.address, error)
+
+
+def _saved(
+    events: Generator[Event, None, None], results: Writer | None, lock: threading.Lock
+) -> Iterator[Event]:
+    """A failure here is no source's own, and ends the run."""
+    with closing(events):
+        for event in events:
+            if results and isinstance(event, Result):
+                with lock:
+                    results.write(event)
+            yield event

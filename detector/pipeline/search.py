@@ -1,26 +1,20 @@
-"""Searching many pictures or frames at once."""
+"""What to look for, and the search of a video's frames."""
 
-from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from detector.core.arrays import Pixels
 from detector.core.detections import Detections
-from detector.core.errors import DetectorError
-from detector.core.parallel import cores, each
+from detector.core.parallel import overlapped
 from detector.media.frames import Frame
-from detector.media.images import read_image, write_image
-from detector.media.marks import Mark
-from detector.output.drawing import draw
-from detector.output.results import Result
-from detector.pipeline.workers import overlapped
+from detector.pipeline.job import Job
 
 if TYPE_CHECKING:
-    from detector.media.video import Video
     from detector.model import Detector
+
+Sighting = tuple[Frame, Detections | None]
+"""A frame and its people, or None for a frame that gets no result."""
 
 
 @dataclass(frozen=True)
@@ -42,87 +36,33 @@ class Search:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Shot:
-    """A picture or frame on its way to the outputs."""
+def sightings(
+    search: Search, frames: Iterable[Frame], job: Job, *, rate: float, live: bool, threads: int
+) -> Generator[Sighting, None, None]:
+    """Each frame once and in order, with its people, however much later that may be.
 
-    result: Result | None
-    """None for a frame that the stride passed over."""
-    image: Pixels | None
-    """None when nothing further needs it."""
-    time: float | None = None
-    target: Path | None = None
-    """The picture file that is still to be written."""
+    `frames` never raises. It just ends, also at Ctrl-C or when its source fails, and everything
+    that is yielded after that is still drawn and saved.
+    """
+    if not job.track:
+        yield from _searched(search, frames, job.stride, live, threads)
+        return
+    from detector.output.tracking import Tracker
 
-
-@dataclass(frozen=True)
-class PictureTask:
-    """The work on one picture file, which another machine may do."""
-
-    name: str
-    path: Path
-    """Absolute, as is `target`, since a cluster's workers have working folders of their own."""
-    target: Path | None
-    frame: int = 0
-    time: float | None = None
-    searched: bool = True
-    finish: bool = True
-    """The worker draws and saves. Otherwise it sends the pixels back."""
+    tracker = Tracker(search.model, rate / job.stride, search.threshold)
+    faint = replace(search, threshold=tracker.floor)
+    for frame, found in _searched(faint, frames, job.stride, live, threads):
+        yield frame, None if found is None else tracker.update(found, frame.time)
 
 
-def search_video(
-    search: Search, video: "Video", stride: int, threads: int | None
-) -> Generator[Shot, None, None]:
+def _searched(
+    search: Search, frames: Iterable[Frame], stride: int, live: bool, threads: int
+) -> Generator[Sighting, None, None]:
     """Whole frames in parallel scale best. A live source instead wants each frame done soonest."""
-    allowed = threads or cores()
-    workers, inner = (0, threads) if video.live or allowed == 1 else (allowed, 1)
+    across, within = (1, threads) if live else (threads, 1)
 
-    def look(frame: Frame, searched: bool) -> Shot:
-        result = None
-        if searched:
-            result = _result(search, inner, frame.image, video.name, frame.index, frame.time)
-        return Shot(result, frame.image, frame.time)
+    def look(numbered: tuple[int, Frame]) -> Sighting:
+        number, frame = numbered
+        return frame, None if number % stride else search(frame.image, within)
 
-    calls = (partial(look, frame, n % stride == 0) for n, frame in enumerate(video))
-    return overlapped(calls, workers)
-
-
-def search_pictures(
-    search: Search, pictures: list[PictureTask], threads: int | None
-) -> Generator[Shot | DetectorError, None, None]:
-    if len(pictures) == 1:
-        yield _look(search, threads, pictures[0])
-    else:
-        yield from each(partial(_look, search, 1), pictures, "Detecting", threads)
-
-
-def save_picture(path: Path, image: Pixels) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # After Ctrl-C, Python waits for this thread but not for joblib's, which would leave a draft.
-    with ThreadPoolExecutor(1) as writer:
-        writer.submit(write_image, path, image, mark=Mark.COPY).result()
-
-
-def _look(search: Search, threads: int | None, picture: PictureTask) -> Shot | DetectorError:
-    """A bad file is a value here, so that the rest of the batch goes on."""
-    try:
-        image, result = read_image(picture.path), None
-        if picture.searched:
-            result = _result(search, threads, image, picture.name, picture.frame, picture.time)
-        if not picture.finish:
-            return Shot(result, image, picture.time, picture.target)
-        if picture.target and result:
-            save_picture(picture.target, draw(image, result.found))
-        return Shot(result, None, picture.time)
-    except DetectorError as error:
-        return DetectorError(str(error).replace(str(picture.path), picture.name, 1))
-
-
-def _result(
-    search: Search, threads: int | None, image: Pixels, name: str, frame: int, time: float | None
-) -> Result:
-    try:
-        found = search(image, threads)
-    except DetectorError as error:
-        raise DetectorError(f"{name}: {error}") from error
-    return Result(name, frame, time, image.shape[1], image.shape[0], found)
+    return overlapped(look, enumerate(frames), across)

@@ -43,7 +43,9 @@ class Thumbnail:
     caption: str
 
 
-def galleries(evaluations: Sequence[Evaluation]) -> list[tuple[list[Thumbnail], list[Thumbnail]]]:
+def galleries(
+    evaluations: Sequence[Evaluation], workers: int | None = None
+) -> list[tuple[list[Thumbnail], list[Thumbnail]]]:
     """For each evaluation, its false positives and its misses. Each image is read once."""
     mistakes = [(worst_false_positives(one), worst_misses(one)) for one in evaluations]
     by_image = defaultdict(list)
@@ -52,7 +54,7 @@ def galleries(evaluations: Sequence[Evaluation]) -> list[tuple[list[Thumbnail], 
             by_image[mistake.sample.path].append(mistake)
     thumbnails: dict[Mistake, Thumbnail] = {}
     for group, pictures in zip(
-        by_image.values(), each(_thumbnails, by_image.values()), strict=True
+        by_image.values(), each(_thumbnails, by_image.values(), workers=workers), strict=True
     ):
         thumbnails.update(zip(group, pictures, strict=True))
     return [

@@ -6,14 +6,16 @@ from itertools import cycle
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from detector.core.files import PathLike, atomic
+from detector.core.files import PathLike, Seal, atomic
 from detector.evaluation import Evaluation
 from detector.evaluation.summary import counts, interval_note, sections
 from detector.report import plots
 from detector.report.gallery import galleries
 
 
-def write_report(path: PathLike, evaluations: Sequence[Evaluation], title: str) -> None:
+def write_report(
+    path: PathLike, evaluations: Sequence[Evaluation], title: str, workers: int | None = None
+) -> None:
     """Compare evaluations of the same images. The page holds crops of those images."""
     templates = Environment(
         loader=PackageLoader(__package__, ""),
@@ -31,7 +33,7 @@ def write_report(path: PathLike, evaluations: Sequence[Evaluation], title: str) 
         interval_note=interval_note(evaluations[0]),
         miss_rate_plot=plots.miss_rate(evaluations),
         precision_plot=plots.precision_recall(evaluations),
-        galleries=galleries(evaluations),
+        galleries=galleries(evaluations, workers),
     )
-    with atomic(path) as draft:
+    with atomic(path, Seal.REPORT) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")

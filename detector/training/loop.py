@@ -12,7 +12,7 @@ import numpy as np
 from detector.core.arrays import Floats
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
-from detector.core.parallel import each
+from detector.core.parallel import each, serial_blas
 from detector.core.settings import SMALLEST_PERSON, Config
 from detector.datasets.dataset import Dataset
 from detector.datasets.split import split
@@ -36,6 +36,7 @@ _FEW = 0.1
 """Mining stops when a round's new negatives are fewer than this part of the pool's."""
 
 
+@serial_blas()
 def train(
     dataset: Dataset,
     config: Config | PathLike | None = None,

@@ -1,14 +1,17 @@
 import itertools
+import signal
 import threading
 import time
 import warnings
+from concurrent.futures import wait
+from functools import partial
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from detector.core.errors import DetectorError
-from detector.core.parallel import cluster, each
+from detector.core.parallel import Stop, Turns, cluster, each, in_background, merged, serial_blas
 
 
 @pytest.mark.parametrize("workers", [None, 1, 3])
@@ -59,15 +62,62 @@ def test_an_error_waits_for_earlier_results(workers):
             next(results)
 
 
-def test_blas_has_one_thread_only_while_work_runs():
-    def blas_threads(_=None):
+def test_loops_side_by_side_leave_blas_alone():
+    def blas_threads():
         np.ones((2, 2)) @ np.ones(2)
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     with threadpool_limits(2):
         before = blas_threads()
-        assert all(threads <= {1} for threads in each(blas_threads, range(2), workers=2))
+        for _ in zip(each(abs, range(3), workers=2), each(abs, range(3), workers=2), strict=True):
+            assert blas_threads() == before
+        with serial_blas():
+            assert blas_threads() <= {1}
         assert blas_threads() == before
+
+
+def test_turns_are_taken_in_order_and_no_more_at_once_than_allowed():
+    turns, order = Turns(1), []
+
+    def work(name):
+        for _ in range(5):
+            with turns.take():
+                order.append(name)
+                time.sleep(0.005)
+                order.append(name)
+
+    with turns.take():
+        working = [in_background(partial(work, name)) for name in "abc"]
+        while len(turns._queue) < 4:
+            time.sleep(0.001)
+    wait(working)
+    assert order[::2] == order[1::2] and set(order[:6]) == set("abc")
+
+
+@pytest.mark.parametrize("end", ["leave", "error", "ctrl-c"])
+def test_merged_lanes_finish_their_work_however_the_loop_ends(end):
+    stop, finished, got = Stop(), [], []
+
+    def lane(name):
+        for step in itertools.takewhile(lambda _: not stop, itertools.count()):
+            if (name, step, end) == ("a", 5, "error"):
+                raise EOFError
+            if (name, step, end) == ("a", 5, "ctrl-c"):
+                signal.raise_signal(signal.SIGINT)
+            yield name, step
+            time.sleep(0.001)
+        yield name, "last"
+        finished.append(name)
+
+    values = merged([lane("a"), lane("b")], stop)
+    if end == "leave":
+        next(values)
+        values.close()
+    else:
+        with pytest.raises(EOFError if end == "error" else KeyboardInterrupt):
+            got.extend(values)
+        assert ("b", "last") in got
+    assert sorted(finished) == (["b"] if end == "error" else ["a", "b"])
 
 
 def test_no_progress_bar_without_a_terminal(capsys):

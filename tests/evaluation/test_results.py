@@ -10,7 +10,7 @@ from detector.core.errors import DetectorError
 from detector.datasets import Dataset, Sample, load_dataset
 from detector.demo import render_clip, write_mot
 from detector.evaluation import read_detections
-from detector.output.results import Result, open_results
+from detector.results import Result, open_results
 
 BOX = [10, 20, 40, 100]
 
@@ -131,7 +131,7 @@ def test_only_the_person_category_is_read(scores, caplog):
         ("1,1,11,21,30,80\n1,1,11,21,30", "results:2: .*expected frame"),
         ("1,1,11,,30,80,1", "results:1: .*expected a number"),
         ("1,1,11,21,30,80,nan", "expected a number"),
-        pytest.param("x" * 200_000, "neither JSON nor a row of MOT text", id="long line"),
+        pytest.param("x" * 200_000, "nor a row of MOT text", id="long line"),
         ("0,1,11,21,30,80", "frames count 1, 2, 3"),
         ("9,1,11,21,30,80", "has a frame 9"),
         ("1,1,11,21,-30,80", "negative size"),

@@ -9,8 +9,8 @@ import pytest
 from detector.core.errors import DetectorError
 from detector.media.images import read_image, write_image
 from detector.media.video import read_video
-from detector.output.results import Result, ResultsFile
 from detector.pipeline import Job, Search, run
+from detector.results import Result, Writer
 from tests.media.clips import RedFinder, box_at, ffmpeg, picture, probe, write_clip
 from tests.media.servers import http_server, webcam_handler
 
@@ -50,7 +50,9 @@ def test_folders_and_globs_give_each_picture_once_in_natural_order():
     found = results("in", "in/**/*.png", "[a].png", "no-suffix")
     names = ["in/9.PNG", "in/10.png", "in/深い/1.png", "[a].png", "no-suffix"]
     assert [result.source for result in found] == names
-    assert [result.found.xyxy[0].tolist() for result in found] == [*map(box_at, (1, 0, 3, 4, 5))]
+    assert [result.detections.xyxy[0].tolist() for result in found] == [
+        *map(box_at, (1, 0, 3, 4, 5))
+    ]
 
 
 def test_bad_sources_are_reported_and_the_rest_are_done():
@@ -110,7 +112,7 @@ def test_a_video_keeps_its_frames_times_and_sound(threads):
     ffmpeg("-i", silent, "-f", "lavfi", "-i", "sine=d=2", "-c:v", "copy", "b.mp4")
     found = results("b.mp4", output="c.mp4", threads=threads)
     assert [result.time for result in found] == pytest.approx(times)
-    boxes = [result.found.xyxy[0] for result in found]
+    boxes = [result.detections.xyxy[0] for result in found]
     np.testing.assert_allclose(boxes, [box_at(step) for step in range(40)], atol=1)
     frames = list(read_video("c.mp4"))
     assert [frame.time for frame in frames] == pytest.approx(times)
@@ -121,7 +123,7 @@ def test_a_video_keeps_its_frames_times_and_sound(threads):
 def test_a_stride_searches_fewer_frames_but_writes_them_all():
     *found, summary = events(write_clip(Path("a.mp4"), 20), output="b.mp4", stride=3, track=True)
     assert [result.frame for result in found] == list(range(0, 20, 3))
-    assert [result.found.ids.tolist() for result in found[1:]] == [[1]] * 6
+    assert [result.detections.ids.tolist() for result in found[1:]] == [[1]] * 6
     assert str(summary) == "a.mp4: 20 frames, 6 detections, 1 person passed"
     frames = list(read_video("b.mp4"))
     assert len(frames) == 20 and has_outline(frames[8].image, 6)
@@ -148,18 +150,19 @@ def test_a_truncated_video_keeps_what_was_there(threads):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_in_the_middle_of_saving_leaves_matching_files(threads, monkeypatch):
-    write = ResultsFile.write
+    write = Writer.write
 
     def interrupted(file, result):
         if result.frame == 17:
             signal.raise_signal(signal.SIGINT)
         write(file, result)
 
-    monkeypatch.setattr(ResultsFile, "write", interrupted)
+    monkeypatch.setattr(Writer, "write", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        events(write_clip(Path("a.mp4"), 60), output="b.mp4", results="b.jsonl", threads=threads)
-    assert probe("b.mp4")["video"]["nb_read_frames"] == "18"
-    assert json.loads(Path("b.jsonl").read_text().splitlines()[-1])["frame"] == 17
+        events(write_clip(Path("a.mp4"), 600), output="b.mp4", results="b.jsonl", threads=threads)
+    frames = [json.loads(line)["frame"] for line in Path("b.jsonl").read_text().splitlines()]
+    assert frames == list(range(int(probe("b.mp4")["video"]["nb_read_frames"])))
+    assert 17 < len(frames) < 600
     assert files_under(".") == ["a.mp4", "b.jsonl", "b.mp4"]
 
 
@@ -183,5 +186,5 @@ def test_a_live_source_is_recorded_until_it_is_lost():
     *found, summary, error = done
     assert summary.dropped > 0 and summary.frames + summary.dropped == 40
     assert "lost" in str(error) and "sesame" not in f"{done}{Path('a.csv').read_text()}"
-    recorded = [frame.time for frame in read_video("out/stream.mp4")]
+    recorded = [frame.time for frame in read_video(*Path("out").iterdir())]
     np.testing.assert_allclose(np.diff(recorded), np.diff([each.time for each in found]), atol=2e-3)

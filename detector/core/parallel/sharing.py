@@ -6,21 +6,18 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from detector.core.errors import DetectorError
-from detector.core.parallel import cores
-from detector.search.cascade import Map
+from detector.core.parallel.limits import check_threads, cores
 
 _PIXELS_PER_THREAD = 100_000
 """Below this much of the pyramid's first level, another thread costs more than it saves."""
 
 
 @contextmanager
-def thread_map(threads: int | None, pixels: float) -> Iterator[Map]:
+def thread_map(threads: int | None, pixels: float) -> Iterator[Callable[..., Iterable[Any]]]:
     """A `map` on at most `threads` threads. None outlives the block, so forking stays safe."""
-    if threads is not None and threads < 1:
-        raise DetectorError(f"the number of threads must be 1 or more, not {threads}")
-    useful = min(threads or cores(), int(pixels // _PIXELS_PER_THREAD))
-    if useful <= 1:
+    check_threads(threads)
+    useful = int(pixels // _PIXELS_PER_THREAD)
+    if useful <= 1 or (useful := min(useful, threads or cores())) == 1:
         yield map
     else:
         with ThreadPoolExecutor(useful - 1) as pool:

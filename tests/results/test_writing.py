@@ -10,7 +10,7 @@ from pycocotools.coco import COCO
 from detector.core.boxes import as_boxes
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
-from detector.output.results import Result, open_results
+from detector.results import Result, open_results
 
 FOUND = Detections(as_boxes([10, 20, 30.5, 70]), np.array([1.5]), np.array([0.9]), np.array([7]))
 RESULTS = [Result("é.mp4", 0, 0.0, 160, 96, FOUND[:0]), Result("é.mp4", 1, 0.04, 160, 96, FOUND)]
@@ -69,8 +69,8 @@ def test_mot_as_motmetrics_reads_it(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.json", "a.txt"])
 def test_old_results_outlive_a_run_that_found_no_picture(tmp_path, name):
-    (tmp_path / name).write_text("old")
-    assert save(tmp_path / name, []).read_text() == "old"
+    old = save(tmp_path / name).read_bytes()
+    assert save(tmp_path / name, []).read_bytes() == old
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 

@@ -1,25 +1,23 @@
 """Running one function over many items, on this machine's threads or on a Dask cluster."""
 
-import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
 from detector.core.errors import DetectorError
+from detector.core.parallel.limits import check_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LEAD_PER_WORKER = 12
 """How many items each worker may get ahead of the caller. This bounds the memory."""
-
-
-def cores() -> int:
-    """How many this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_backend: ContextVar[Any] = ContextVar("backend", default=None)
+"""joblib's own setting would not reach the threads that `merged` starts."""
 
 
 def each(
@@ -31,17 +29,15 @@ def each(
     """Yield `function(item)` for each item, in order, using `workers` threads or else every core.
 
     As in a plain loop, an error comes after the results of all earlier items. With a description,
-    a progress bar shows on standard error if that is a terminal.
+    a progress bar shows on standard error if that is a terminal. If `function` uses BLAS, run the
+    whole loop inside `serial_blas`.
     """
-    from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
-    if workers is not None and workers < 1:
-        raise DetectorError(f"the number of threads must be 1 or more, not {workers}")
+    check_threads(workers)
     total = len(items) if isinstance(items, Sized) else None
     hidden = None if description else True
     with (
-        threadpool_limits(1),
         closing(_outcomes(_jobs(function, items), workers or -1)) as outcomes,
         tqdm(desc=description, total=total, leave=False, disable=hidden) as progress,
     ):
@@ -60,12 +56,14 @@ def cluster(address: str | None) -> Iterator[None]:
         return
     if not find_spec("distributed"):
         raise DetectorError("a cluster needs Dask: install pedestrian-detector with its dask extra")
-    import joblib
-
     from detector.core.dask_backend import DaskBackend, connect
 
-    with connect(address) as client, joblib.parallel_config(backend=DaskBackend(client)):
-        yield
+    with connect(address) as client:
+        token = _backend.set(DaskBackend(client))
+        try:
+            yield
+        finally:
+            _backend.reset(token)
 
 
 class _Failure(NamedTuple):
@@ -93,7 +91,8 @@ def _outcomes(jobs: Iterator[Callable[[], Any]], workers: int) -> Generator[Any,
     """joblib works ahead without limit, so its feed ends whenever the caller falls behind."""
     import joblib
 
-    lead = _LEAD_PER_WORKER * joblib.effective_n_jobs(workers)
+    backend = _backend.get()
+    lead = _LEAD_PER_WORKER * (backend or joblib).effective_n_jobs(workers)
     fed = taken = 0
     finished = False
 
@@ -106,7 +105,9 @@ def _outcomes(jobs: Iterator[Callable[[], Any]], workers: int) -> Generator[Any,
                 return
         finished = True
 
-    with joblib.Parallel(workers, prefer="threads", return_as="generator", batch_size=1) as run:
+    with joblib.Parallel(
+        workers, backend, prefer="threads", return_as="generator", batch_size=1
+    ) as run:
         while not finished:
             outcomes = run(feed())
             try:

@@ -1,0 +1,94 @@
+"""The loop over one video, camera or run of frames: search, draw, report."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING
+
+from detector.core.parallel import Stop, Turns, cores
+from detector.media.frames import Frame
+from detector.pipeline.events import Event, Summary, failure
+from detector.pipeline.lane import Lane
+from detector.pipeline.marking import Film, Marker, save_picture
+from detector.pipeline.planning import Part
+from detector.pipeline.reel import Reel
+from detector.pipeline.search import sightings
+from detector.results import Result
+
+if TYPE_CHECKING:
+    from detector.media.video import Video
+
+
+def watch(footage: "Video | Reel", part: Part, lane: Lane) -> Iterator[Event]:
+    """The results, then the summary, and then the error if one ended it."""
+    summary = Summary(footage.name)
+    intake = _Intake(footage, lane.stop, lane.turns if footage.live else None)
+    try:
+        yield from _results(footage, intake, part, lane, summary)
+    except Exception as error:
+        intake.error = error
+    if not isinstance(footage, Reel):
+        summary.dropped = footage.dropped if footage.live else None
+    if summary.frames or not intake.error:
+        yield summary
+    if intake.error:
+        raise intake.error
+
+
+def _results(
+    footage: "Video | Reel", intake: "_Intake", part: Part, lane: Lane, summary: Summary
+) -> Iterator[Event]:
+    film = Film(part, footage, lane.threads) if part.film else None
+    marker = Marker(paced=not footage.live) if part.targets or lane.preview else None
+    reel = footage if isinstance(footage, Reel) else None
+    frames = intake.frames()
+    seen = sightings(
+        lane.search,
+        lane.progress(frames, footage.length, " frames"),
+        lane.job,
+        rate=footage.rate,
+        live=footage.live,
+        threads=lane.threads or cores(),
+    )
+    with closing(frames), closing(seen), film or nullcontext():
+        for frame, found in seen:
+            source = part.sources[frame.index if reel else 0]
+            name = source.address if reel else footage.name
+            while reel and reel.problems:
+                yield reel.problems.popleft()
+            if marker:
+                marked = marker.draw(frame, found)
+                if film:
+                    film.write(marked, frame.time)
+                elif target := part.targets.get(source):
+                    try:
+                        save_picture(target, marked)
+                    except Exception as error:
+                        yield failure(name, error)
+                lane.show(marked, marker.gap)
+            summary.add(found)
+            if found is not None:
+                yield Result(name, frame.index, frame.time, *frame.size, found, frame.clock)
+        if film:
+            film.whole = not (intake.error or lane.stop)
+    yield from reel.problems if reel else ()
+
+
+class _Intake:
+    """Frames that just end, whatever the reason, so that all that was begun is finished.
+
+    With `turns`, the work on each frame waits for a core.
+    """
+
+    def __init__(self, frames: Iterable[Frame], stop: Stop, turns: Turns | None) -> None:
+        self.error: Exception | None = None
+        self._frames, self._stop, self._turns = frames, stop, turns
+
+    def frames(self) -> Generator[Frame, None, None]:
+        try:
+            for frame in self._frames:
+                if self._stop:
+                    return
+                with self._turns.take() if self._turns else nullcontext():
+                    yield frame
+        except Exception as error:
+            self.error = error

@@ -1,0 +1,89 @@
+"""Choosing the format: by the extension to write, and by the content to read."""
+
+import logging
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from detector.core.errors import DetectorError
+from detector.core.files import (
+    PathLike,
+    Seal,
+    check_writable,
+    holds_data,
+    numbered,
+    refuse_url,
+    with_time,
+)
+from detector.core.text import opening
+from detector.results import coco, jsonl, mot, table
+from detector.results.saved import Saved
+from detector.results.writing import ImageIds, Writer
+
+_LOGS: dict[str, type[jsonl.JsonLinesWriter | table.CsvWriter]] = {
+    ".jsonl": jsonl.JsonLinesWriter,
+    ".ndjson": jsonl.JsonLinesWriter,
+    ".csv": table.CsvWriter,
+}
+"""The formats that a live run can add to."""
+
+
+def check_results_name(path: PathLike) -> None:
+    refuse_url(path)
+    if Path(path).suffix.lower() not in (*_LOGS, ".json", ".txt"):
+        raise DetectorError(
+            f"{path}: results are .jsonl (JSON Lines), .csv, .json (COCO) or .txt (MOT)"
+        )
+
+
+def open_results(
+    path: PathLike,
+    inputs: Iterable[PathLike] = (),
+    *,
+    live: bool = False,
+    overwrite: bool = False,
+    ids: ImageIds | None = None,
+    category: int | None = None,
+) -> Writer:
+    """A writer for the format that the extension names, if `path` may be written.
+
+    `ids` are MOT's frame numbers. With a `category` they are a dataset's image ids too, and COCO is
+    written as its results list.
+    """
+    check_results_name(path)
+    path = Path(path)
+    suffix = path.suffix.lower()
+    log = _LOGS.get(suffix)
+    if live and not log and holds_data(path):
+        path = _beside(path)
+    if not (live and log and holds_data(path) and log.is_log(path)):
+        check_writable(
+            path,
+            inputs,
+            is_ours=Seal.RESULTS.is_on,
+            is_live=lambda file: Seal.LIVE.is_on(file) or bool(log and log.is_log(file)),
+            overwrite=overwrite,
+        )
+    if log:
+        return log(path, live=live)
+    if suffix == ".txt":
+        return mot.MotWriter(path, ids or {}, live=live)
+    if category is None:
+        return coco.CocoWriter(path, live=live)
+    return coco.CocoListWriter(path, ids or {}, category)
+
+
+def _beside(path: Path) -> Path:
+    """COCO's ids and MOT's frame numbers start anew with each run, so runs cannot share a file."""
+    free = next(option for option in numbered(with_time(path)) if not option.exists())
+    logging.getLogger("detector").info("%s is kept, and this run's results go to %s.", path, free)
+    return free
+
+
+def read_results(path: Path, categories: Collection[int] = (), chosen: int | None = None) -> Saved:
+    """Of COCO's categories the `chosen` one is read, or else the file's or the dataset's."""
+    start = opening(path).lstrip()
+    if jsonl.recognises(start):
+        return jsonl.read(path)
+    if start.startswith(("[", "{")):
+        return coco.read(path, categories, chosen)
+    return table.read(path) if table.recognises(start) else mot.read(path)
