@@ -17,6 +17,10 @@ def is_url(source: VideoSource) -> bool:
     return isinstance(source, str) and re.match(r"[A-Za-z][\w+]+://", source) is not None
 
 
+def is_web(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
 def camera_number(source: VideoSource) -> int | None:
     """The camera that 0, "0" or "/dev/video0" means. A file of that name comes first."""
     if isinstance(source, int):

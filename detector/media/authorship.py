@@ -25,7 +25,7 @@ def mark_of(path: PathLike) -> Mark | None:
 
 
 def _video_mark(path: PathLike) -> Mark | None:
-    from detector.media.decoding import open_container
+    from detector.media.containers import open_container
 
     with open_container(str(Path(path).absolute()), timeout=10) as container:
         tags = container.streams.video[0].metadata if container.streams.video else {}

@@ -14,7 +14,8 @@ class Camera:
     """One connection to a camera. It stands where a `Decoder` would."""
 
     live = True
-    length = None
+    still = False
+    length = fingerprint = None
 
     def __init__(self, number: int) -> None:
         # OpenCV would print a warning for each driver that it tries.

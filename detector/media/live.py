@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from time import monotonic
@@ -11,6 +12,7 @@ from detector.core.errors import DetectorError
 from detector.media.frames import Clock, Feed, Frame
 
 _RETRY_SECONDS = 0.5
+_RATE_SAMPLE = 100
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +21,9 @@ class Receiver:
     """Reads a feed on a thread of its own, as fast as the frames come."""
 
     def __init__(self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float) -> None:
-        self.dropped = 0
+        self.dropped, self.rate = 0, feed.rate
+        self._recent: deque[float] = deque(maxlen=_RATE_SAMPLE)
+        self._ended = False
         self._name, self._connect, self._timeout = name, connect, timeout
         self._clock = Clock(feed.rate)
         self._count = 0
@@ -34,9 +38,7 @@ class Receiver:
     def frames(self) -> Generator[Frame, None, None]:
         while True:
             with self._changed:
-                self._changed.wait_for(
-                    lambda: self._newest or self._error or self._stopping.is_set()
-                )
+                self._changed.wait_for(lambda: self._newest or self._ended)
                 frame, self._newest = self._newest, None
             if frame is not None:
                 yield frame
@@ -46,24 +48,34 @@ class Receiver:
                 return
 
     def interrupt(self) -> None:
-        with self._changed:
-            self._stopping.set()
-            self._changed.notify()
+        self._stopping.set()
+        self._end(None)
 
     def close(self) -> None:
-        self._stopping.set()
+        self.interrupt()
         self._thread.join(1)  # a stalled read cannot be interrupted; it times out by itself
 
     def _run(self, feed: Feed | None) -> None:
         try:
             while feed is not None:
+                whole = None
                 with closing(feed), suppress(DetectorError):
                     self._receive(feed)
+                    whole = feed.fingerprint
                 feed = self._reconnect()
+                # What ends well and then starts over was a file, sent at the speed of a camera.
+                if feed and whole is not None and feed.fingerprint == whole:
+                    feed.close()
+                    break
         except Exception as error:
-            with self._changed:
-                self._error = error
-                self._changed.notify()
+            self._end(error)
+        else:
+            self._end(None)
+
+    def _end(self, error: Exception | None) -> None:
+        with self._changed:
+            self._error, self._ended = error, True
+            self._changed.notify_all()
 
     def _receive(self, feed: Feed) -> None:
         shift = None
@@ -78,7 +90,10 @@ class Receiver:
             if recorded is not None:
                 shift = time - recorded if shift is None else shift
                 time = recorded + shift
-            self._offer(Frame(image, self._count, self._clock.tick(time), wall_clock()))
+            self._recent.append(self._clock.tick(time))
+            if (span := self._recent[-1] - self._recent[0]) >= 1:
+                self.rate = (len(self._recent) - 1) / span
+            self._offer(Frame(image, self._count, self._recent[-1], wall_clock()))
             self._count += 1
 
     def _offer(self, frame: Frame) -> None:

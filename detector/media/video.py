@@ -16,18 +16,21 @@ from detector.media.live import Receiver
 __all__ = ["Frame", "Video", "read_video"]
 
 
-def read_video(source: VideoSource, *, threads: int | None = None, timeout: float = 10) -> "Video":
+def read_video(
+    source: VideoSource, *, threads: int | None = None, timeout: float = 10, name: str | None = None
+) -> "Video":
     """Open a file, a URL or a camera's number, to loop over its frames.
 
     A recording gives every frame; if it is damaged, it raises DetectorError after the last.
     A live source gives its newest frame each time, and raises once it has been out of reach for
-    `timeout` seconds.
+    `timeout` seconds. `name` is what messages call it.
     """
     if source is None:
         raise DetectorError("a video must be a path, a URL or a camera's number, not None")
-    connect = partial(_connect, source, threads, timeout)
+    name = name or public_name(source)
+    connect = partial(_connect, source, name, threads, timeout)
     feed = _interruptibly(connect) if is_url(source) else connect()
-    return Video(public_name(source), feed, connect, timeout)
+    return Video(name, feed, partial(connect, live=True), timeout)
 
 
 class Video:
@@ -35,15 +38,20 @@ class Video:
 
     def __init__(self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float) -> None:
         self.name = name
-        """The source without its password."""
+        """The source without its secrets."""
         self.live = feed.live
-        self.rate = feed.rate
-        """Nominal frames per second. The frames' own times are the exact ones."""
+        self.still = feed.still
+        """It is one picture, as a camera's snapshot address gives."""
         self.length = feed.length
         """About how many frames there are, if that is known."""
         self._feed = feed
         self._receiver = Receiver(name, feed, connect, timeout) if feed.live else None
         self._frames = self._receiver.frames() if self._receiver else _every_frame(feed)
+
+    @property
+    def rate(self) -> float:
+        """The usual frames per second, by the timestamps. A live source's settles as they come."""
+        return self._receiver.rate if self._receiver else self._feed.rate
 
     @property
     def dropped(self) -> int:
@@ -75,9 +83,11 @@ class Video:
         self.close()
 
 
-def _connect(source: VideoSource, threads: int | None, timeout: float) -> Feed:
+def _connect(
+    source: VideoSource, name: str, threads: int | None, timeout: float, live: bool = False
+) -> Feed:
     if (number := camera_number(source)) is None:
-        return Decoder(str(source), threads, timeout)
+        return Decoder(str(source), name, threads, timeout, live)
     from detector.media.camera import Camera
 
     return Camera(number)

@@ -76,9 +76,8 @@ class Streams:
     def _read(self, address: str, threads: int | None) -> "Video":
         from detector.media.video import read_video
 
-        video = read_video(address, threads=threads, timeout=self._job.timeout)
-        video.name = self.names.get(address, video.name)
-        return video
+        name = self.names.get(address)
+        return read_video(address, threads=threads, timeout=self._job.timeout, name=name)
 
 
 def _hang_up(answer: "Future[Video | None]") -> None:

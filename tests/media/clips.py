@@ -35,10 +35,11 @@ def red_box(image):
 
 def write_clip(path, frames=12, *, times=None, codec="libx264", size=(160, 96), **options):
     times = [step / 25 for step in range(frames)] if times is None else times
-    with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
+    index_first = {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
+    with av.open(str(path), "w", options=index_first) as container:
         stream = container.add_stream(codec, 25, {"g": "10"} | options)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv444p" if size[0] % 2 else "yuv420p"
+        stream.codec_context.width, stream.codec_context.height = size
+        stream.codec_context.pix_fmt = "yuv444p" if size[0] % 2 else "yuv420p"
         tick = Fraction(1, 25 if path.suffix in (".avi", ".mpg") else 1000)
         stream.codec_context.time_base = tick
         for step, moment in enumerate(times):
@@ -46,6 +47,11 @@ def write_clip(path, frames=12, *, times=None, codec="libx264", size=(160, 96), 
             frame.pts, frame.time_base = round(moment / tick), tick
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
+    return path
+
+
+def joined(path, *parts):
+    path.write_bytes(b"".join(part.read_bytes() for part in parts))
     return path
 
 

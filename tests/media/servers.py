@@ -29,6 +29,32 @@ class Quiet(BaseHTTPRequestHandler):
         pass
 
 
+def file_handler(content, asked, *, framing="length", pieces=1, pause=0):
+    """Sends a file with its length, in chunks, or until it hangs up, and cannot go back in it."""
+
+    class File(Quiet):
+        protocol_version = "HTTP/1.1"
+
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(200)
+            self.send_header("Connection", "close")
+            if framing == "length":
+                self.send_header("Content-Length", str(len(content)))
+            if framing == "chunks":
+                self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            size = -(-len(content) // pieces)
+            with suppress(ConnectionError):
+                for start in range(0, len(content) + size, size):
+                    time.sleep(pause if 0 < start < len(content) else 0)
+                    piece = content[start : start + size]
+                    chunk = b"%x\r\n%b\r\n" % (len(piece), piece)
+                    self.wfile.write(chunk if framing == "chunks" else piece)
+
+    return File
+
+
 def webcam_handler(sent, per_connection=10_000, total=10_000):
     """Motion JPEG at 50 frames a second, as IP cameras send. `sent` collects the sending times."""
 

@@ -5,7 +5,7 @@ import pytest
 from detector.core.errors import DetectorError
 from detector.media.encoding import VideoWriter
 from detector.media.video import read_video
-from tests.media.clips import box_at, ffmpeg, picture, probe, red_box, write_clip
+from tests.media.clips import box_at, ffmpeg, joined, picture, probe, red_box, write_clip
 
 
 def write(path, times, size=(160, 96), whole=True, **options):
@@ -74,6 +74,42 @@ def test_sound_is_kept_and_stays_in_step(tmp_path, codec, suffix, options):
     assert tone_start(path) - times[0] == pytest.approx(1, abs=0.06)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", [".m4v", ".mov", ".mkv"])
+@pytest.mark.parametrize(("codec", "container"), [("mp3", ".avi"), ("aac", ".ts")])
+def test_every_container_takes_copied_sound_quietly(tmp_path, caplog, suffix, codec, container):
+    source = with_sound(tmp_path, codec, container)
+    path = write(tmp_path / f"a{suffix}", np.arange(50) / 25, sound_from=source)
+    assert probe(path)["audio"]["codec_name"] == codec
+    assert not caplog.text
+
+
+def test_sound_may_change_from_stereo_to_surround(tmp_path):
+    clip = write_clip(tmp_path / "silent.mp4", 25)
+    for part, channels in enumerate((2, 6)):
+        sound = ["-f", "lavfi", "-i", "sine=d=1", "-c:a", "ac3", "-ac", channels]
+        ffmpeg("-i", clip, *sound, "-c:v", "copy", tmp_path / f"{part}.ts")
+    source = joined(tmp_path / "both.ts", tmp_path / "0.ts", tmp_path / "1.ts")
+    path = write(tmp_path / "a.mp4", np.arange(50) / 25, sound_from=str(source))
+    assert float(probe(path)["audio"]["duration"]) == pytest.approx(2, abs=0.15)
+
+
+@pytest.mark.parametrize("codec", ["aac", "mp2"])
+def test_sound_that_starts_late_stays_late(tmp_path, codec):
+    clip, source = write_clip(tmp_path / "silent.mp4", 330, bf="0"), tmp_path / "late.ts"
+    sound = ["-itsoffset", 12, "-f", "lavfi", "-i", "aevalsrc='sin(2765*t)':d=1"]
+    ffmpeg("-i", clip, *sound, "-c:v", "copy", "-c:a", codec, source)
+    path = write(tmp_path / "a.mp4", np.arange(330) / 25, sound_from=str(source))
+    assert tone_start(path) == pytest.approx(12, abs=0.1)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_uneven_times_survive_beside_sound(tmp_path, threads):
+    times, source = np.linspace(0, 1.5, 20) ** 2, with_sound(tmp_path, "aac", ".mp4")
+    path = write(tmp_path / "a.mp4", times, sound_from=source, threads=threads)
+    assert [frame.time for frame in read_video(path)] == pytest.approx(times, abs=1e-3)
+
+
 def test_sound_stops_with_an_unfinished_video(tmp_path):
     source = with_sound(tmp_path, "aac", ".mp4")
     path = write(tmp_path / "a.mp4", np.arange(10) / 25, whole=False, sound_from=source)
@@ -85,6 +121,5 @@ def test_a_video_that_cannot_be_encoded_replaces_nothing(tmp_path):
     writer = VideoWriter(tmp_path / "a.mp4", (40_000, 2), 25)
     with pytest.raises(DetectorError, match=r"a\.mp4: the video cannot be written"):
         writer.write(picture(), 0)
-    with pytest.raises(DetectorError):
-        writer.close()
+    writer.close()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,8 +1,6 @@
 import socket
 import time
 import traceback
-from functools import partial
-from http.server import SimpleHTTPRequestHandler
 from itertools import islice
 
 import cv2
@@ -42,13 +40,10 @@ def test_a_broken_stream_is_rejoined_and_a_lost_one_is_given_up(caplog):
     assert "reconnecting" in caplog.text and "sesame" not in caplog.text
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.ts"])
-def test_a_recording_on_a_web_server_loses_no_frame(tmp_path, name):
-    write_clip(tmp_path / name, 40)
-    with http_server(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as host:
-        video = read_video(f"http://{host}/{name}")
-        assert not video.live
-        assert [frame.index for frame in video] == list(range(40))
+def test_a_cameras_rate_is_the_one_that_it_keeps():
+    with http_server(webcam_handler([])) as host, read_video(f"http://{host}/") as video:
+        last = next(frame for frame in video if frame.time > 1.2)
+        assert video.rate == pytest.approx(last.index / last.time, rel=0.15)
 
 
 def test_rtsp_with_a_password_and_a_restart(tmp_path):

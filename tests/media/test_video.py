@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from detector.core.errors import DetectorError
 from detector.media.frames import Clock
 from detector.media.video import read_video
-from tests.media.clips import box_at, ffmpeg, red_box, write_clip
+from tests.media.clips import box_at, ffmpeg, joined, red_box, write_clip
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,58 @@ def test_a_truncated_file_gives_its_frames_and_then_says_so(tmp_path, name, thre
         frames.extend(read_video(path, threads=threads))
     assert 40 < len(frames) < 80
     np.testing.assert_allclose(red_box(frames[30].image), box_at(30), atol=1)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["-mpegts_start_pid", 512],
+        ["-mpegts_start_pid", 512, "-tables_version", 1, "-output_ts_offset", 6.8],
+        ["-mpegts_start_pid", 512, "-mpegts_pmt_start_pid", 4352, "-mpegts_service_id", 5],
+    ],
+)
+@pytest.mark.parametrize("count", [2, 3])
+def test_joined_transport_streams_give_every_frame_and_no_error(tmp_path, options, count):
+    first = write_clip(tmp_path / "a.ts", 203)
+    ffmpeg("-i", first, "-c", "copy", *options, tmp_path / "b.ts")
+    parts = [first, tmp_path / "b.ts", first][:count]
+    frames = list(read_video(joined(tmp_path / "all.ts", *parts)))
+    boxes = [red_box(frame.image) for frame in frames]
+    np.testing.assert_allclose(boxes, [box_at(step) for step in range(203)] * count, atol=2)
+    assert frames[-1].time == pytest.approx(203 * count / 25, abs=0.5)
+
+
+def test_of_two_channels_side_by_side_one_is_read(tmp_path):
+    clips = ["-i", write_clip(tmp_path / "a.ts", 50), "-i", write_clip(tmp_path / "b.ts", 60)]
+    ffmpeg(*clips, "-map", 0, "-map", 1, "-c", "copy", tmp_path / "both.ts")
+    assert len(list(read_video(tmp_path / "both.ts"))) in (50, 60)
+
+
+def test_a_hole_in_a_transport_stream_is_still_damage(tmp_path):
+    path = write_clip(tmp_path / "a.ts", 100, g="100")
+    content = path.read_bytes()
+    path.write_bytes(content[: 60 * 188] + content[67 * 188 :])
+    with pytest.raises(DetectorError, match="damaged"):
+        list(read_video(path))
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", "libvpx"), ("a.mp4", "libx264")])
+@pytest.mark.parametrize("rate", [2, 30])
+def test_the_rate_comes_from_the_timestamps(tmp_path, name, codec, rate):
+    """The header says 25, the frames come unevenly as a browser's do, and there is a pause."""
+    steps = np.arange(40) + np.random.default_rng(0).uniform(0, 0.4, 40)
+    times = steps / rate + 20 * (steps > 9)
+    video = read_video(write_clip(tmp_path / name, times=times, codec=codec))
+    assert video.rate == pytest.approx(rate, rel=0.1)
+
+
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
+    ffmpeg("-i", write_clip(tmp_path / "a.mp4"), "-metadata", "title=café", tmp_path / "b.avi")
+    (tmp_path / "b.avi").write_bytes(
+        (tmp_path / "b.avi").read_bytes().replace("é".encode(), b"\xe9 ")
+    )
+    assert len(list(read_video(tmp_path / "b.avi"))) == 12
 
 
 def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
