@@ -55,7 +55,8 @@ def detect(
     results
         A file for the boxes: .jsonl, .csv, .json (COCO) or .txt (MOT).
     dataset
-        COCO or MOT labels of the pictures. Results then have their ids, for other tools to score.
+        COCO or MOT labels, whose ids the results then have, for other tools to score them.
+        Without a source, its own images are searched.
     overwrite
         Replace files that this command did not write.
     json
@@ -77,12 +78,15 @@ def detect(
     from detector.model import Detector
     from detector.pipeline import Job, Search, Summary, run
 
+    labels = _labels(dataset, everything=bool(sources)) if dataset else None
+    if labels and not sources:
+        sources = tuple(str(sample.path) for sample in labels.samples)
     if not sources:
         raise DetectorError("name a picture, video, folder, stream or camera to search")
     job = Job(
         output=output,
         results=results,
-        dataset=_labels(dataset) if dataset else None,
+        dataset=labels,
         overwrite=overwrite,
         track=track,
         stride=stride,
@@ -109,10 +113,11 @@ def detect(
         raise SystemExit(1)
 
 
-def _labels(path: str) -> "Dataset":
+def _labels(path: str, *, everything: bool) -> "Dataset":
     from detector.datasets import load_dataset
 
-    return load_dataset(path)
+    dataset = load_dataset(path)
+    return dataset if everything else dataset.for_evaluation()
 
 
 def _describe(result: "Result") -> str:

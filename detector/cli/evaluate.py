@@ -5,10 +5,15 @@ import math
 from dataclasses import replace
 from json import dumps
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from detector.cli.options import Repeatable, Switch
 from detector.core.errors import DetectorError
 from detector.core.files import Seal, check_writable
+
+if TYPE_CHECKING:
+    from detector.datasets import Dataset
+    from detector.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
 
@@ -79,17 +84,10 @@ def evaluate(
     if not names and (min_height or max_height):
         log.warning("The heights bound only a model's search; all the saved results count.")
     models = [Detector.load(name) for name in names]
-    dataset = load_dataset(data, person_names=person_names).for_evaluation()
+    whole = load_dataset(data, person_names=person_names)
+    dataset = whole.for_evaluation()
     # Files come first, so that a fault in one is named before the long work.
-    saved = [
-        evaluation.score(
-            evaluation.read_detections(file, dataset, category),
-            dataset,
-            -math.inf if threshold is None else threshold,
-            file,
-        )
-        for file in files
-    ]
+    saved = [_score_file(file, whole, category, threshold) for file in files]
     with cluster(scheduler if models else None):
         searched = [
             evaluation.evaluate(
@@ -110,6 +108,30 @@ def evaluate(
 
         write_report(report, scored, dataset.name, threads)
         log.info("Wrote %s", report)
+
+
+def _score_file(
+    file: str, dataset: "Dataset", category: int | None, threshold: float | None
+) -> "Evaluation":
+    from detector.evaluation import read_detections, score
+
+    found = read_detections(file, dataset, category)
+    scored = score(found, dataset, -math.inf if threshold is None else threshold, file)
+    scores = scored.found_scores
+    has_margins = any(len(one) and one.probabilities is not None for one in found)
+    if (
+        threshold is not None
+        and not has_margins
+        and len(scores)
+        and 0 <= scores.min() <= scores.max() <= 1
+    ):
+        log.warning(
+            "%s: its scores run from 0 to 1, so --threshold %g is a probability there. "
+            "For a model, and for its JSON and CSV results, it is an SVM margin.",
+            file,
+            threshold,
+        )
+    return scored
 
 
 def _check(report: Path | None, threshold: float | None) -> None:

@@ -1,15 +1,20 @@
 """Any detector's saved results, lined up with the images of a dataset."""
 
+import filecmp
 import logging
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
+from detector.core.folders import files_in
 from detector.datasets.dataset import Dataset
-from detector.evaluation.lookup import Lookup
+from detector.evaluation.lookup import Lookup, footage_name
+from detector.evaluation.scoring import evaluated
 from detector.results import read_results
-from detector.results.saved import Reference, Saved, as_detections
+from detector.results.saved import ImageName, Reference, Saved, as_detections
 
 _log = logging.getLogger("detector")
 
@@ -29,14 +34,7 @@ def read_detections(
         images = _line_up(results, dataset)
     except ValueError as error:
         raise DetectorError(f"{path}: {error}") from None
-    used = set(images.values())
-    if strays := [image for image in results if image not in used]:
-        if not images:
-            raise DetectorError(f"{path}: none of its images, such as {strays[0]}, is in the data")
-        message = "%s: left out %d of its images as not in the data, such as %s"
-        _log.warning(message, path, len(strays), strays[0])
-    if absent := sum(s.counted and i not in images for i, s in enumerate(dataset.samples)):
-        _log.info("%s: has nothing for %d of the images; anyone there is missed.", path, absent)
+    _check_coverage(path, results, images, dataset)
     tracked = any(row.id is not None for rows in results.values() for row in rows)
     rows = (results[images[i]] if i in images else [] for i in range(len(dataset)))
     return [as_detections(each, tracked=tracked) for each in rows]
@@ -47,20 +45,45 @@ def result_files(path: Path, dataset: Dataset) -> list[Path]:
         raise DetectorError(f"{path}: no such file or folder")
     if not path.is_dir():
         return [path]
+    texts = files_in(path, [".txt"])
     files = []
-    for sequence in dict.fromkeys(sample.sequence or "" for sample in dataset.samples):
-        places = [path / f"{Path(sequence).name}.txt", path / sequence / "det" / "det.txt"]
-        if not (found := [place for place in places if place.is_file()]):
+    for sequence in dict.fromkeys(dataset.samples[i].sequence or "" for i in evaluated(dataset)):
+        name = Path(sequence).name
+        places = [path / f"{name}.txt", path / sequence / "det" / "det.txt"]
+        found = [place for place in places if place.is_file()][:1] or [
+            text for text in texts if footage_name(text.stem) == footage_name(name)
+        ]
+        if not found:
             raise DetectorError(
                 f"{path}: is a folder without MOT text for {sequence or 'the data'}"
             )
-        files.append(found[0])
+        if len(found) > 1:
+            raise DetectorError(f"{found[0]} and {found[1].name} are both for {name}; keep one")
+        files += found
     return files
+
+
+def _check_coverage(
+    path: PathLike, results: Saved, images: dict[int, Reference], dataset: Dataset
+) -> None:
+    kept = evaluated(dataset)
+    used = {images[i]: dataset.samples[i].path for i in kept if i in images}
+    if strays := [image for image in results if image not in used]:
+        if not used:
+            raise DetectorError(f"{path}: none of its images, such as {strays[0]}, is in the data")
+        message = "%s: left out %d of its images as not in the data, such as %s"
+        _log.warning(message, path, len(strays), strays[0])
+    if absent := sum(dataset.samples[i].counted and i not in images for i in kept):
+        _log.info("%s: has nothing for %d of the images; anyone there is missed.", path, absent)
+    for image, labelled in islice(used.items(), 1):
+        with suppress(OSError, ValueError):
+            if isinstance(image, ImageName) and not filecmp.cmp(image.path, labelled):
+                _log.warning("%s: its %s is scored as %s, another file.", path, image, labelled)
 
 
 def _line_up(results: Saved, dataset: Dataset) -> dict[int, Reference]:
     """For each sample that the results mention, the reference that fits it most closely."""
-    lookup = Lookup(dataset)
+    lookup = Lookup(dataset, results)
     found = sorted(
         ((lookup.find(image), image) for image in results), key=lambda x: -x[0].closeness
     )

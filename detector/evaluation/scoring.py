@@ -49,9 +49,16 @@ def score(
     threshold: float = -math.inf,
     name: str = "detections",
 ) -> Evaluation:
-    """Score any detector's results, given as one Detections per sample of the dataset."""
-    if len(found) != len(dataset):
+    """Score any detector's results, given as one Detections per sample of the dataset.
+
+    Of a root with several splits only one counts, as in `evaluate`.
+    """
+    kept = evaluated(dataset)
+    if len(found) == len(dataset):
+        found = [found[index] for index in kept]
+    if len(found) != len(kept):
         raise DetectorError(f"{name}: results for {len(found)} images, not all {len(dataset)}")
+    dataset = replace(dataset, samples=tuple(dataset.samples[index] for index in kept))
     samples = _counted(dataset)
     found = [one for one, sample in zip(found, dataset.samples, strict=True) if sample.counted]
     boxes = ImageBoxes.join([one.xyxy for one in found])
@@ -60,6 +67,14 @@ def score(
         raise DetectorError(f"{name}: a box or a score is not a finite number")
     order = np.lexsort((-scores, boxes.images))
     return Evaluation(name, samples, boxes[order], scores[order], threshold)
+
+
+def evaluated(dataset: Dataset) -> list[int]:
+    """The places of the samples that `Dataset.for_evaluation` keeps."""
+    kept = [i for i, sample in enumerate(dataset.samples) if sample.role in ("any", "evaluation")]
+    if not kept:
+        dataset.for_evaluation()  # which says why
+    return kept
 
 
 def _counted(dataset: Dataset) -> tuple[Sample, ...]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import signal
 import subprocess
 import sys
@@ -129,7 +130,7 @@ def test_a_bad_request_gets_one_line(arguments, cause, capsys):
     assert cause in line and "sesame" not in line
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, "closed pipe"])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, "closed pipe"])
 def test_stopping_leaves_a_playable_video_and_valid_results(long_video, stop):
     options = ["--json", "-o", "out.mp4", "--results", "out.json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -197,3 +198,28 @@ def test_results_never_replace_the_model(capsys):
         main(["detect", "street.png", "--model", "people.json", "--results", "people.json"])
     assert "also an input" in capsys.readouterr().err
     assert Path("people.json").read_bytes() == before
+
+
+def test_a_picture_that_is_not_drawn_on_needs_no_opencv():
+    script = (
+        "import sys, detector.cli\n"
+        "detector.cli.main(['detect', 'street.png', '--results', 'a.csv'])\n"
+        "print(*sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numba" in printed and not {"cv2", "av", "joblib"} & set(printed)
+
+
+def test_closed_standard_streams_do_no_harm():
+    command = [*COMMAND, "street.png", "absent.png", "--results", "a.jsonl"]
+    assert subprocess.run(command, preexec_fn=lambda: os.closerange(0, 3)).returncode == 1
+    assert json.loads(Path("a.jsonl").read_text())["source"] == "street.png"
+
+
+def test_a_killed_run_leaves_its_results(long_video):
+    command = [*COMMAND, long_video, "--json", "--results", "out.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        for _ in range(200):
+            process.stdout.readline()
+        process.kill()
+    assert len(json.loads(Path("out.json").read_text())["images"]) >= 200

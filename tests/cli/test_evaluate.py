@@ -1,4 +1,5 @@
 import json
+from threading import get_ident
 
 import pytest
 
@@ -7,6 +8,7 @@ from detector.datasets import load_dataset
 from detector.demo import render_clip, write_mot
 from detector.evaluation import evaluate
 from detector.model import Detector
+from detector.report import gallery
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +76,20 @@ def test_bad_input_gets_one_line(street, capsys, words, message):
     [line] = capsys.readouterr().err.splitlines()
     assert stop.value.code
     assert message in line
+
+
+@pytest.mark.parametrize(("suffix", "remarked"), [(".txt", True), (".csv", False)])
+def test_a_threshold_on_probabilities_is_said_to_be_one(tmp_path, street, capsys, suffix, remarked):
+    saved = str(tmp_path / f"found{suffix}")
+    main(["detect", str(street / "img1"), "--results", saved])
+    main(["evaluate", str(street), "--detections", saved, "--threshold", "0.5"])
+    assert ("0.5 is a probability" in capsys.readouterr().err) == remarked
+
+
+def test_one_thread_also_makes_the_report(tmp_path, street, monkeypatch):
+    threads, read = set(), gallery.read_image
+    monkeypatch.setattr(gallery, "read_image", lambda path: threads.add(get_ident()) or read(path))
+    (empty := tmp_path / "empty.json").write_text("[]")
+    options = ["--detections", str(empty), "--threads", "1", "--report", str(tmp_path / "a.html")]
+    main(["evaluate", str(street), *options])
+    assert threads == {get_ident()}

@@ -1,15 +1,21 @@
 import json
 import signal
+import time
 import weakref
-from pathlib import Path
+from contextlib import nullcontext
+from pathlib import Path, PureWindowsPath
 
+import cv2
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from detector.core.errors import DetectorError
+from detector.media.frames import Frame
 from detector.media.images import read_image, write_image
 from detector.media.video import read_video
 from detector.pipeline import Job, Search, run
+from detector.pipeline.planning import below_common_folder
 from detector.results import Result, Writer
 from tests.media.clips import RedFinder, box_at, ffmpeg, picture, probe, write_clip
 from tests.media.servers import http_server, webcam_handler
@@ -188,3 +194,85 @@ def test_a_live_source_is_recorded_until_it_is_lost():
     assert "lost" in str(error) and "sesame" not in f"{done}{Path('a.csv').read_text()}"
     recorded = [frame.time for frame in read_video(*Path("out").iterdir())]
     np.testing.assert_allclose(np.diff(recorded), np.diff([each.time for each in found]), atol=2e-3)
+
+
+@pytest.mark.parametrize("job", [{}, {"output": "out"}, {"threads": 1}])
+def test_whatever_one_source_raises_costs_one_line(job):
+    class Fussy(RedFinder):
+        def detect(self, image, **_):
+            if image.shape[1] == 200:
+                raise ZeroDivisionError("two\nlines")
+            return super().detect(image)
+
+    pictures("a.png", "z.png")
+    write_image("b.png", picture(size=(200, 96)))
+    write_clip(Path("c.mp4"), size=(200, 96))
+    done = events("a.png", "b.png", "c.mp4", "z.png", model=Fussy(), **job)
+    assert [getattr(event, "source", str(event)) for event in done] == [
+        "a.png",
+        "b.png: ZeroDivisionError: two lines",
+        "c.mp4: ZeroDivisionError: two lines",
+        "z.png",
+    ]
+
+
+def test_a_bad_picture_in_a_film_is_passed_over():
+    pictures("in/1.png", "in/3.png")
+    Path("in/2.png").touch()
+    done = events("in", output="a.mp4")
+    assert [str(e) for e in done if isinstance(e, DetectorError)] == ["in/2.png: the file is empty"]
+    assert [event.frame for event in done if isinstance(event, Result)] == [0, 2]
+
+
+@pytest.mark.parametrize("end", ["the end", "damage", "ctrl-c"])
+def test_a_search_that_answers_late_is_finished_and_drawn_on_its_own_frames(end, monkeypatch):
+    def late(search, frames, *_, **__):
+        held = []
+        for frame in frames:
+            held.append((frame, search(frame.image, 1)))
+            if end == "ctrl-c" and frame.index == 20:
+                signal.raise_signal(signal.SIGINT)
+                time.sleep(0.5)
+        yield from held
+
+    monkeypatch.setattr("detector.pipeline.watching.sightings", late)
+    path, done = write_clip(Path("a.mp4"), 100), []
+    path.write_bytes(path.read_bytes()[: -1500 if end == "damage" else None])
+    with pytest.raises(KeyboardInterrupt) if end == "ctrl-c" else nullcontext():
+        done.extend(run(Search(RedFinder()), [path], Job(output="b.mp4", results="b.jsonl")))
+    frames = list(read_video("b.mp4"))
+    assert 20 < len(frames) == len(Path("b.jsonl").read_text().splitlines())
+    assert len(frames) == sum(isinstance(event, Result) for event in done)
+    assert all(has_outline(frame.image, frame.index) for frame in frames)
+
+
+def test_frames_that_nothing_needs_are_never_converted(monkeypatch):
+    converted, image = set(), Frame.image.fget
+    watched = property(lambda frame: converted.add(frame.index) or image(frame))
+    monkeypatch.setattr(Frame, "image", watched)
+    events(write_clip(Path("a.mp4")), stride=4, results="a.csv")
+    assert converted == {0, 4, 8}
+
+
+def test_two_runs_side_by_side_leave_other_libraries_threads_alone():
+    def limits():
+        return cv2.getNumThreads(), threadpool_info()
+
+    pictures("a.png", "b.png")
+    events("a.png", "b.png")
+    before = limits()
+    first, second = (run(Search(RedFinder()), ["a.png", "b.png"]) for _ in range(2))
+    assert all(limits() == before for _ in zip(first, second, strict=True))
+    assert limits() == before
+
+
+@pytest.mark.parametrize(
+    ("folders", "mirrored"),
+    [
+        (["C:/a/b", "D:/a/b", "//nas/share/c"], ["C/a/b", "D/a/b", "nas-share/c"]),
+        (["C:/a/b", "C:/a/c/d"], ["b", "c/d"]),
+    ],
+)
+def test_sources_on_several_windows_drives_get_a_folder_each(folders, mirrored):
+    below = below_common_folder([PureWindowsPath(folder) for folder in folders])
+    assert [folder.as_posix() for folder in below.values()] == mirrored
