@@ -150,10 +150,16 @@ class _Image:
 
 
 @dataclass(slots=True)
+class _Category:
+    id: int
+    name: str = ""
+
+
+@dataclass(slots=True)
 class _File:
     annotations: list[_Person]
     images: list[_Image] = field(default_factory=list)
-    categories: list[dict[str, Any]] = field(default_factory=list)
+    categories: list[_Category] = field(default_factory=list)
 
 
 def read(path: Path, categories: Collection[int], chosen: int | None) -> Saved:
@@ -195,7 +201,7 @@ def _person_categories(
     present = sorted(
         {each.category_id for each in file.annotations if each.category_id is not None}
     )
-    own = [c.get("id") for c in file.categories if str(c.get("name")).lower() in PERSON_NAMES]
+    own = [each.id for each in file.categories if each.name.lower() in PERSON_NAMES]
     wanted = [chosen] if chosen is not None else own or of_dataset
     listed = ", ".join(map(str, present[:20]))
     if not wanted and len(present) > 1:

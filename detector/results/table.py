@@ -87,6 +87,8 @@ def _add(saved: Saved, cells: dict[str, str], separator: str) -> None:
 
     if not cells.get("source"):
         raise ValueError("names no source")
+    if re.fullmatch("(grand |sub)?totals?|sum|average|mean", cells["source"].strip(": "), re.I):
+        raise ValueError(f"{cells['source']!r} is no source; remove the row")
     track = optional("id")
     if track is not None and (not track.is_integer() or abs(track) >= 2**53):
         raise ValueError(f"id: {track:g} is not a track's number")

@@ -181,6 +181,8 @@ def test_only_the_person_category_is_read(scores, caplog):
     assert scores(text, replace(dataset, person_category_ids=frozenset([3])), 1) == [[1]]
     assert scores(text, replace(dataset, person_category_ids=frozenset([0]))) == [[]]
     assert "no result is a person" in caplog.text
+    whole = {"annotations": json.loads(text), "categories": [{"id": "3", "name": "Person"}]}
+    assert scores(json.dumps(whole), dataset) == [[3]]
 
 
 @pytest.mark.parametrize(
@@ -196,6 +198,7 @@ def test_only_the_person_category_is_read(scores, caplog):
         ("source,x0,y0,x1,y1\n", "results:1: has no column score"),
         ("source,x0,y0,x1,y1,score\n\na/1.jpg,1,2,3,,1", "results:3: y1: expected a number"),
         ("source,x0,y0,x1,y1,score\na/1.jpg,1,2,3,4,0,5", "more cells than the header"),
+        ("source,x0,y0,x1,y1,score\nTotal,1,2,3,4,5", "'Total' is no source"),
         (coco({})[:-5], "Invalid JSON"),
         (coco({}, {"score": None}), r"\[1\]\.score"),
         (coco({"bbox": [1, 2, -3, 4]}), r"\[0\]\.bbox\[2\]"),
