@@ -18,7 +18,7 @@ def info(
         source: A bundled model, a model file or a dataset.
         person_names: A class to take as person. Repeat it for several.
     """
-    from detector import Detector, load_dataset
+    from detector import Detector, DetectorError, load_dataset
     from detector.datasets import summary as dataset_summary
     from detector.model import summary as model_summary
 
@@ -27,3 +27,5 @@ def info(
     else:
         dataset = load_dataset(Path(source), person_names=person_names, strict=False)
         print(dataset_summary.describe(dataset))
+        if not dataset.samples:
+            raise DetectorError(f"{source}: no image could be loaded")

@@ -53,6 +53,11 @@ def cell_number(text: str, separator: str) -> float:
     return number(text.replace(",", "."))
 
 
+def spaced_numbers(line: str) -> list[float]:
+    """Numbers between spaces, where a comma inside one is a decimal point."""
+    return [number(word.rstrip(",").replace(",", ".")) for word in line.split()]
+
+
 def flag(value: object) -> bool:
     """A yes or no, however it is spelt. Nothing at all means no."""
     word = str(value).strip().lower()

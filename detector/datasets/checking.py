@@ -1,53 +1,29 @@
 """The checks that labels of every format pass on their way to becoming samples."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from detector.core.boxes import as_boxes
-from detector.core.folders import names_in, natural_order
+from detector.core.folders import names_in
 from detector.datasets.dataset import Role, Sample
 from detector.datasets.labels import MIN_VISIBLE, Box, Entry, Reading
-from detector.media.images import IMAGE_SUFFIXES, image_size
+from detector.media.images import IMAGE_SUFFIXES, read_header
 
 Size = tuple[int, int]
 
-_SPLIT_PRECEDENCE = ("train", "val", "test", "trainval", None)
 _RELATIVE_SLACK = 0.01
 """How far rounding may push a box, given in fractions of the image, past the border."""
-
-
-def distinct(entries: Iterable[Entry], reading: Reading) -> list[Entry]:
-    """Each image once, and in one split only."""
-    kept: dict[str, Entry] = {}
-    leaked = []
-    for entry in sorted(entries, key=lambda entry: _SPLIT_PRECEDENCE.index(entry.split)):
-        first = kept.setdefault(os.path.normpath(entry.path), entry)
-        if first is entry:
-            continue
-        if first.split == entry.split:
-            first.labels += entry.labels
-            reading.problems.append(f"{entry.place}: lists {entry.path.name} again; labels merged")
-        elif entry.split in ("val", "test"):
-            leaked.append(entry)
-    for split, count in Counter(entry.split for entry in leaked).items():
-        example = next(entry.path for entry in leaked if entry.split == split)
-        reading.problems.append(
-            f"{example}: is one of {count:,} {split} images that an earlier split also lists; "
-            f"left out of {split}"
-        )
-    # One order whatever the format, so that the same labels give the same split and model.
-    return [kept[path] for path in sorted(kept, key=natural_order)]
 
 
 def report_unlabelled(entries: Iterable[Entry], reading: Reading) -> None:
     """Name the images that lie among the labelled ones and have no labels themselves."""
     labelled = defaultdict(set)
-    for entry in entries:
-        folder, name = os.path.split(entry.path)
+    for path in (*(entry.path for entry in entries), *reading.left_out):
+        folder, name = os.path.split(path)
         labelled[folder].add(name)
     for folder, names in labelled.items():
         if others := [n for n in names_in(Path(folder), IMAGE_SUFFIXES) if n not in names]:
@@ -59,7 +35,11 @@ def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry
     """The entries whose images can be read and are the size that was labelled, with that size."""
     for entry in entries:
         with reading.at(entry.place):
-            size = image_size(entry.path)
+            size, mark = read_header(entry.path)
+            if mark and mark.is_marked_copy:
+                if entry.labels:
+                    reading.problems.append(f"{entry.path}: has our boxes drawn on it; left out")
+                continue
             stated = entry.stated_size
             # Some tools write 0 for a size that they do not know.
             if stated is None or stated == size or not all(stated):
@@ -75,10 +55,16 @@ def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry
 def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Reading) -> Sample:
     people: dict[tuple[Box, int], None] = {}
     ignored: list[tuple[Box, int]] = []
+    exhaustive = entry.exhaustive
     for written, ignore, place, track in entry.labels:
         box = _in_pixels(written, size) if entry.relative else written
         if box[2] <= box[0] or box[3] <= box[1]:
             reading.problems.append(f"{place}: the box has no area; left out")
+            # Reversed corners still mark somebody, who must not be mined as background.
+            exhaustive &= box[2] >= box[0] and box[3] >= box[1]
+        elif 0 < box[2] < 2 and 0 < box[3] < 2:
+            reading.problems.append(f"{place}: the box is in fractions, not pixels; left out")
+            exhaustive = False
         elif ignore:
             ignored.append((box, track))
         elif (in_view := _share_in_view(box, size)) == 0 and not track:
@@ -89,13 +75,11 @@ def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Readin
             reading.problems.append(f"{place}: the box repeats an earlier one; left out")
         else:
             people[box, track] = None
-    # Reversed corners still mark somebody, who must not be mined as background.
-    reversed_box = any(x1 < x0 or y1 < y0 for (x0, y0, x1, y1), *_ in entry.labels)
     return Sample(
         entry.path.absolute(),  # cluster workers start in other folders
         as_boxes([box for box, _ in people]),
         as_boxes([box for box, _ in ignored]),
-        exhaustive=entry.exhaustive and not reversed_box,
+        exhaustive=exhaustive,
         counted=entry.counted,
         sequence=entry.sequence,
         image_id=entry.image_id,

@@ -1,29 +1,27 @@
 """What every format's reader fills in: the labels as written, before any checking."""
 
 import csv
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from detector.core.errors import DetectorError
+from detector.datasets.classes import PERSON_NAMES, are_things, may_hold_people, plain
 from detector.datasets.finder import ImageFinder
 
-PERSON_NAMES = ("person", "persons", "people", "pedestrian", "pedestrians", "human")
-IGNORE_NAMES = frozenset(
-    {"ignore", "ignored", "ignore region", "ignored regions", "dontcare", "crowd", "person group"}
-    | {"person?", "person sitting", "sitting person", "other person", "rider", "cyclist"}
-)
-"""Classes that are not pedestrians but would be harmful as background."""
+IGNORE_FLAGS = ("ignore", "ignored", "difficult", "crowd", "iscrowd", "is_crowd")
+"""What people call a tick box of their own that makes a person an ignore region."""
 MIN_VISIBLE = 0.5
 """A person with less than this share in view is mostly hidden, and becomes an ignore region."""
 
 Box = tuple[float, float, float, float]
+Point = tuple[float, float]
+
+NOWHERE: Box = (0, 0, -1, -1)
+"""For somebody who is labelled without a box. Like any reversed box, it stops the mining."""
 
 
 class Label(NamedTuple):
@@ -59,19 +57,24 @@ class Entry:
 class Reading:
     """What accumulates while one dataset is read."""
 
-    def __init__(self, person_names: Iterable[str]) -> None:
-        self.person_names = frozenset(map(_plain, person_names))
-        self.images = ImageFinder()
+    def __init__(self, given: Path, person_names: Iterable[str]) -> None:
+        self.given = given
+        self.person_names = frozenset(map(plain, person_names))
+        self._background = PERSON_NAMES if are_things(self.person_names) else ()
         self.problems: list[str] = []
         """What was skipped or mended. Work can go on."""
         self.errors: list[str] = []
         """What the user must put right first."""
+        self.images = ImageFinder(self.problems)
+        self.left_out: list[Path] = []
+        """Labelled images that a problem already accounts for."""
         self.other_classes: Counter[str] = Counter()
+        self.ignored_classes: Counter[str] = Counter()
         self.names_a_person = False
         self.person_category_ids: set[int] = set()
 
     def is_person(self, name: str) -> bool:
-        return _plain(name) in self.person_names
+        return plain(name) in self.person_names
 
     def label(
         self,
@@ -89,10 +92,21 @@ class Reading:
         if name is None or self.is_person(name):
             self.names_a_person = True
             entry.labels.append(Label(box, ignore, place, track))
-        elif _plain(name) in IGNORE_NAMES:
+        elif may_hold_people(name) and plain(name) not in self._background:
+            self.ignored_classes[name] += 1
             entry.labels.append(Label(box, True, place))
+        elif "\ufffd" in name and not all(map(str.isascii, self.person_names)):
+            raise ValueError(f"the class {name!r:.40} is not UTF-8; save the file as UTF-8")
         else:
             self.other_classes[name] += 1
+
+    def check_score(self, score: float | None, file: Path) -> None:
+        """Refuse a detector's results, unless the user pointed at them."""
+        if is_score(score) and self.given.is_dir() and not self.given.samefile(file.parent):
+            raise ValueError(
+                "has a score, as a detector's results do; "
+                f"to take those for labels, give {file if file.name == 'gt.txt' else file.parent}"
+            )
 
     @contextmanager
     def at(self, place: object) -> Iterator[None]:
@@ -113,12 +127,25 @@ def from_centre(x: float, y: float, width: float, height: float) -> Box:
     return from_corner(x - width / 2, y - height / 2, width, height)
 
 
+def enclosing(points: Collection[Point]) -> Box:
+    if not points:
+        return NOWHERE
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
 def mostly_hidden(visible: float) -> bool:
     """By a visible share, where a negative one means unknown."""
     return 0 <= visible < MIN_VISIBLE
 
 
-@lru_cache(maxsize=4096)
-def _plain(name: str) -> str:
-    """A class name without differences of case, width and punctuation."""
-    return " ".join(re.findall(r"(?:[^\W_]|\?)+", unicodedata.normalize("NFKC", name).casefold()))
+def is_score(value: float | None) -> bool:
+    """Labels that have a place for a score fill it with a constant."""
+    return value not in (None, -1, 0, 1)
+
+
+def mark_fractions(entries: Collection[Entry]) -> None:
+    """Notice a file whose boxes are all fractions: no person is two pixels from the corner."""
+    if all(max(label.box[2:]) < 2 for entry in entries for label in entry.labels):
+        for entry in entries:
+            entry.relative = True

@@ -7,10 +7,22 @@ from typing import NamedTuple
 
 from detector.core.errors import DetectorError
 from detector.core.folders import folders_in
-from detector.datasets.formats import coco, crops, mot, pascal, table, voc, yolo
-from detector.datasets.names import split_named
+from detector.datasets.formats import (
+    coco,
+    crops,
+    crowdhuman,
+    cvat,
+    kitti,
+    labelme,
+    mot,
+    pascal,
+    table,
+    voc,
+    yolo,
+)
+from detector.datasets.names import split_of
 
-FORMATS = (pascal, mot, coco, voc, yolo, table, crops)
+FORMATS = (pascal, mot, coco, voc, yolo, table, cvat, labelme, crowdhuman, kitti, crops)
 """Where one folder holds labels in several formats, the earliest wins."""
 
 _MAX_DEPTH = 3
@@ -25,22 +37,29 @@ class LabelSet(NamedTuple):
 def recognise(path: Path) -> list[LabelSet]:
     if not path.exists():
         raise DetectorError(f"{path}: no such file or folder")
-    if label_sets := _search(path.resolve() if path.name in ("", "..") else path, _MAX_DEPTH):
+    root = path.resolve() if path.name in ("", "..") else path
+    if label_sets := _search(root, root, _MAX_DEPTH):
         return label_sets
     names = ", ".join(format.NAME for format in FORMATS)
     raise DetectorError(f"{path}: found no labels in a known layout ({names})")
 
 
-def _search(path: Path, depth: int) -> list[LabelSet]:
+def _search(root: Path, path: Path, depth: int) -> list[LabelSet]:
     for format in FORMATS:
         if found := format.find(path):
-            return [LabelSet(format, each, split_named(each.stem)) for each in found]
+            return [LabelSet(format, each, _split(root, each)) for each in found]
     label_sets = []
-    for folder in folders_in(path) if depth else []:
+    for folder in mot.without_copies(folders_in(path)) if depth else []:
         with suppress(PermissionError):  # such as a drive's lost+found
-            for labels in _search(folder, depth - 1):
-                label_sets.append(labels._replace(split=labels.split or split_named(folder.name)))
+            label_sets += _search(root, folder, depth - 1)
     return _of_one_dataset(path, label_sets)
+
+
+def _split(root: Path, labels: Path) -> str | None:
+    """By the names below the root. Its own name says nothing of its parts."""
+    root, labels = root.absolute(), labels.absolute()
+    below = labels.relative_to(root).parts if labels.is_relative_to(root) else ()
+    return split_of([*below[:-1], labels.stem] if below and labels.is_file() else below)
 
 
 def _of_one_dataset(root: Path, label_sets: list[LabelSet]) -> list[LabelSet]:

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
-from detector.datasets.checking import as_sample, distinct, measured, report_unlabelled
+from detector.datasets.checking import as_sample, measured, report_unlabelled
+from detector.datasets.classes import PERSON_NAMES
 from detector.datasets.dataset import Dataset, Role, Sample
-from detector.datasets.labels import PERSON_NAMES, Entry, Reading
+from detector.datasets.labels import Entry, Reading
 from detector.datasets.layout import LabelSet, recognise
+from detector.datasets.lists import SplitLists
+from detector.datasets.repeats import distinct, report_copies
 from detector.datasets.sequences import mark_sequences
 
 
@@ -34,15 +37,16 @@ def load_dataset(
 
 def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
     sources = recognise(path)
-    reading = Reading(person_names)
+    reading = Reading(path, person_names)
     entries = _entries(sources, reading)
     if path.is_dir():
         report_unlabelled(entries, reading)
+    report_copies(entries, reading)
     # Going on would teach the model that the people of another class name are background.
-    if reading.other_classes and not reading.names_a_person:
-        found = ", ".join(repr(name) for name, _ in reading.other_classes.most_common(20))
+    if (classes := reading.ignored_classes + reading.other_classes) and not reading.names_a_person:
+        found = ", ".join(repr(name) for name, _ in classes.most_common(20))
         reading.errors.append(
-            f"{path}: no box has a person's class ({', '.join(person_names)}); "
+            f"{path}: no box has a person's class ({', '.join(person_names[:6])}); "
             f"choose among {found} with --person-names"
         )
     samples = _samples(entries, str(path), reading)
@@ -62,12 +66,13 @@ def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
 
 
 def _entries(sources: list[LabelSet], reading: Reading) -> list[Entry]:
-    entries = []
+    entries, lists = [], SplitLists(reading)
     for source in sources:
         with reading.at(source.path):
-            for entry in source.format.read(source.path, reading):
+            found = list(source.format.read(source.path, reading))
+            for entry in found:
                 entry.split = entry.split or source.split
-                entries.append(entry)
+            entries += lists.divide(found, source.path)
     return distinct(entries, reading)
 
 

@@ -8,6 +8,8 @@ from detector.datasets.checking import Size
 from detector.datasets.labels import Entry
 
 MIN_FRAMES = 5
+_MIN_FRAMES_AMONG_PHOTOGRAPHS = 30
+"""Where sizes keep changing, a few neighbours are alike by chance."""
 
 
 def mark_sequences(images: Iterable[tuple[Entry, Size]]) -> None:
@@ -16,17 +18,19 @@ def mark_sequences(images: Iterable[tuple[Entry, Size]]) -> None:
     `images` are in natural order. Photographs mistaken for frames cost little: they are merely
     held out as a block instead of one by one.
     """
-    for likeness, run in groupby(images, _likeness):
-        frames = [entry for entry, _ in run]
-        if likeness and len(frames) >= MIN_FRAMES:
-            name = str(frames[0].path)
-            for frame in frames:
-                frame.sequence = name
+    for naming, named in groupby(images, _naming):
+        runs = [[entry for entry, _ in run] for _, run in groupby(named, lambda image: image[1])]
+        steady = sum(map(len, runs)) >= MIN_FRAMES * len(runs)
+        for frames in runs if naming else []:
+            if len(frames) >= (MIN_FRAMES if steady else _MIN_FRAMES_AMONG_PHOTOGRAPHS):
+                name = str(frames[0].path)
+                for frame in frames:
+                    frame.sequence = name
 
 
-def _likeness(image: tuple[Entry, Size]) -> tuple[object, ...] | None:
-    entry, size = image
+def _naming(image: tuple[Entry, Size]) -> tuple[object, ...] | None:
+    entry, _ = image
     before_number = re.match("([^0-9]*)[0-9]", entry.path.stem)
     if entry.photograph or entry.sequence or not before_number:
         return None
-    return entry.path.parts[:-1], before_number[1], size
+    return entry.path.parts[:-1], before_number[1]

@@ -196,7 +196,7 @@ def _image_of(person: _Person, named: dict[str, Reference], path: Path) -> Refer
 def _person_categories(
     file: _File, of_dataset: Collection[int], chosen: int | None, path: Path
 ) -> Collection[int | None]:
-    from detector.datasets.labels import PERSON_NAMES
+    from detector.datasets.classes import PERSON_NAMES
 
     present = sorted(
         {each.category_id for each in file.annotations if each.category_id is not None}

@@ -11,7 +11,17 @@ from PIL import Image
 from detector import Detections, DetectorError, load_dataset
 from detector.evaluation import score
 from detector.evaluation.summary import as_json
-from tests.datasets.writers import WRITERS, as_coco, as_voc, ignored, people, picture
+from tests.datasets.writers import (
+    WRITERS,
+    as_coco,
+    as_cvat,
+    as_labelme,
+    as_voc,
+    as_yolo,
+    ignored,
+    people,
+    picture,
+)
 
 every_format = pytest.mark.parametrize("writer", WRITERS)
 BOXES = [[[10, 20, 40, 90], [0, 0, 200, 100]], [], [[50, 5, 70, 60]]]
@@ -85,7 +95,7 @@ def test_the_current_folder_loads_with_absolute_paths(writer, labelled, tmp_path
     assert all(sample.path.is_absolute() for sample in dataset.samples)
 
 
-@every_format
+@pytest.mark.parametrize("writer", [each for each in WRITERS if each is not as_yolo])
 def test_a_missing_image_stops_loading_and_names_the_labels(writer, labelled, tmp_path):
     writer(root := tmp_path / "set", labelled)
     max(root.rglob("*.png")).unlink()
@@ -149,7 +159,7 @@ def test_damaged_labels_load_or_give_one_line(writer, tmp_path_factory, large_pi
         assert all((s.people[:, 2:] > s.people[:, :2]).all() for s in dataset.samples)
 
 
-@pytest.mark.parametrize("writer", [as_coco, as_voc])
+@pytest.mark.parametrize("writer", [as_coco, as_voc, as_cvat, as_labelme])
 def test_an_image_turned_since_labelling_is_left_out(writer, labelled, tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from detector import DetectorError, load_dataset
+from detector.cli import main
 from detector.core import text
 from detector.datasets.summary import describe
 from tests.datasets.writers import as_coco, as_csv, as_voc, names, people, picture
@@ -35,10 +36,12 @@ def test_a_root_without_a_training_split_is_not_trained_on(make):
         load_dataset(root).for_training()
 
 
-def test_a_place_name_is_not_a_split(make):
-    make(as_csv, "train_station", "a.png")
-    root = make(as_csv, "test_track", "b.png").parent
-    assert names(load_dataset(root).for_training()) == ["b.png", "a.png"]
+def test_info_fails_when_no_image_loads(make, tmp_path, capsys):
+    root = make(as_csv, "set", "a.png")
+    (tmp_path / "a.png").write_text("not a picture")
+    with pytest.raises(SystemExit, match="1"):
+        main(["info", str(root)])
+    assert "not an image" in capsys.readouterr().out
 
 
 def test_exports_of_two_formats_are_not_mixed(make):

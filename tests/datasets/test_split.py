@@ -63,6 +63,13 @@ def test_numbered_frames_are_held_out_as_a_block(writer, pattern, tmp_path):
     assert names(validation) == [pattern.format(n) for n in (10, 11, 12)]
 
 
+def test_numbered_photographs_of_many_sizes_are_no_video(tmp_path):
+    sizes = [(200, 100)] * 6 + [(100, 200), (150, 100)] * 3
+    photographs = {picture(tmp_path / f"2007_{n}.png", size): [BOX] for n, size in enumerate(sizes)}
+    as_voc(tmp_path / "set", photographs)
+    assert not any(sample.sequence for sample in load_dataset(tmp_path / "set").samples)
+
+
 def test_a_roots_test_split_is_in_neither_part():
     root = Dataset(
         "d", samples("a", [True] * 4, role="training") + samples("t", [True], role="evaluation")

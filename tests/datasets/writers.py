@@ -2,7 +2,13 @@
 
 import json
 
+import pytest
 from PIL import Image
+
+from detector import DetectorError, load_dataset
+
+BOX = [10, 20, 40, 90]
+YOLO_BOX = "0.125 0.55 0.15 0.7"
 
 
 def write(path, text, encoding="utf-8"):
@@ -13,7 +19,9 @@ def write(path, text, encoding="utf-8"):
 
 def picture(path, size=(200, 100), **options):
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.new("L", size).save(path, **options)
+    image = Image.new("L", size)
+    image.putdata(bytes(path)[-size[0] :])  # no two are the same
+    image.save(path, **options)
     return path
 
 
@@ -27,6 +35,17 @@ def ignored(dataset):
 
 def names(dataset):
     return [sample.path.name for sample in dataset.samples]
+
+
+def refused(path, message, **options):
+    with pytest.raises(DetectorError, match=message):
+        load_dataset(path, **options)
+
+
+def parts(path):
+    """The images of training and of evaluation."""
+    root = load_dataset(path)
+    return names(root.for_training()), names(root.for_evaluation())
 
 
 def voc_object(box, name="person", more=""):
@@ -128,4 +147,74 @@ def as_penn_fudan(root, labelled):
     as_inria(root, labelled, 1, ("PNGImages", "Annotation"))
 
 
-WRITERS = [as_coco, as_voc, as_yolo, as_csv, as_mot, as_inria, as_penn_fudan]
+def as_citypersons(root, labelled):
+    as_coco(root, labelled)
+    file = root / "annotations.json"
+    write(file, file.read_text().replace("file_name", "im_name").replace("person", "pedestrian"))
+
+
+def as_retinanet(root, labelled):
+    rows = []
+    for image, boxes in labelled.items():
+        _link(image, root / "images" / image.name)
+        cells = [[*box, "person"] for box in boxes] or [[""] * 5]
+        rows += [",".join(map(str, [f"images/{image.name}", *each])) for each in cells]
+    write(root / "boxes.csv", "\n".join(rows))
+
+
+def cvat_box(box, more='label="person"'):
+    return '<box {} xtl="{:.2f}" ytl="{:.2f}" xbr="{:.2f}" ybr="{:.2f}"/>\n'.format(more, *box)
+
+
+def cvat_text(content):
+    return f"<annotations>\n<version>1.1</version>\n{content}</annotations>\n"
+
+
+def as_cvat(root, labelled):
+    text = ""
+    for id, (image, boxes) in enumerate(labelled.items()):
+        width, height = _link(image, root / "images" / image.name)
+        text += f'<image id="{id}" name="{image.name}" width="{width}" height="{height}">\n'
+        text += "".join(map(cvat_box, boxes)) + "</image>\n"
+    write(root / "annotations.xml", cvat_text(text))
+
+
+def labelme_text(name, shapes, size=(200, 100)):
+    image = {"imagePath": name, "imageData": None, "imageWidth": size[0], "imageHeight": size[1]}
+    return json.dumps({"version": "5.5.0", "flags": {}, "shapes": shapes} | image, indent=2)
+
+
+def as_labelme(root, labelled):
+    for image, boxes in labelled.items():
+        size = _link(image, root / image.name)
+        shapes = [
+            {"label": "person", "points": [box[:2], box[2:]], "shape_type": "rectangle"}
+            for box in boxes
+        ]
+        write(root / f"{image.stem}.json", labelme_text(image.name, shapes, size))
+
+
+def kitti_row(box, start="Pedestrian 0.00 0"):
+    return f"{start} -0.20 {' '.join(map(str, box))} 1.89 0.48 1.20 1.84 1.47 8.41 0.01"
+
+
+def as_kitti(root, labelled, folders=("image_2", "label_2")):
+    for image, boxes in labelled.items():
+        _link(image, root / folders[0] / image.name)
+        write(root / folders[1] / f"{image.stem}.txt", "\n".join(map(kitti_row, boxes)))
+
+
+def as_odgt(root, labelled):
+    rows = []
+    for image, boxes in labelled.items():
+        _link(image, root / "Images" / image.name)
+        sized = [[x0, y0, x1 - x0, y1 - y0] for x0, y0, x1, y1 in boxes]
+        objects = [{"tag": "person", "fbox": box, "vbox": box, "extra": {}} for box in sized]
+        rows.append(json.dumps({"ID": image.stem, "gtboxes": objects}))
+    write(root / "annotation.odgt", "\n".join(rows))
+
+
+WRITERS = [
+    *(as_coco, as_voc, as_yolo, as_csv, as_mot, as_inria, as_penn_fudan),
+    *(as_citypersons, as_retinanet, as_cvat, as_labelme, as_kitti, as_odgt),
+]

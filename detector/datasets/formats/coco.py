@@ -2,26 +2,41 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import FiniteFloat, TypeAdapter, ValidationError
+from pydantic import FiniteFloat
 
-from detector.core.folders import files_in, subfolder
+from detector.core.errors import DetectorError
 from detector.core.text import opening, read_text
 from detector.datasets.finder import image_folders
-from detector.datasets.labels import Entry, Reading, from_corner, mostly_hidden
+from detector.datasets.formats import labelme
+from detector.datasets.formats.common import files_at, from_json
+from detector.datasets.labels import (
+    NOWHERE,
+    Entry,
+    Reading,
+    from_corner,
+    is_score,
+    mark_fractions,
+    mostly_hidden,
+)
 
 NAME = "COCO JSON"
 
 _SIGNATURE = re.compile(r'"(images|annotations|categories)"\s*:\s*\[')
+_OUR_RESULTS = re.compile(r'"frame": \d+, "time": ')
+"""Where nobody was found, there is no score to tell them by."""
 _OTHER_TASKS = ("captions_", "image_info_", "panoptic_", "stuff_")
 
 
 @dataclass(slots=True)
 class _Image:
     id: int | str
-    file_name: str
+    file_name: str = ""
+    im_name: str = ""
+    """CityPersons' word for it."""
     width: float | None = None
     height: float | None = None
 
@@ -30,7 +45,7 @@ class _Image:
 class _Annotation:
     image_id: int | str
     category_id: int
-    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    bbox: list[FiniteFloat] | None = None
     iscrowd: bool | None = None
     ignore: bool | None = None
     vis_ratio: float = 1
@@ -50,39 +65,63 @@ class _File:
     categories: list[_Category]
 
 
+@dataclass(slots=True)
+class _Scored:
+    score: float | None = None
+
+
+@dataclass(slots=True)
+class _Scores:
+    annotations: list[_Scored]
+
+
 def find(path: Path) -> list[Path]:
     if path.is_file():
-        return [path] if path.suffix.lower() == ".json" else []
+        return [path] if path.suffix.lower() == ".json" and not labelme.find(path) else []
     files = [
         file
-        for folder in (path, subfolder(path, "annotations"))
-        for file in (files_in(folder, [".json"]) if folder else [])
+        for file in files_at(path, ".json")
         if not file.name.startswith(_OTHER_TASKS) and _SIGNATURE.search(opening(file))
     ]
     # COCO's own keypoint files repeat the people of its instance files.
-    return [file for file in files if file.name.startswith("instances")] or files
+    repeats = {
+        f.name.replace("instances", "person_keypoints") for f in files if "instances" in f.name
+    }
+    return [file for file in files if file.name not in repeats and not _holds_results(file)]
+
+
+def _holds_results(file: Path) -> bool:
+    with suppress(ValueError, DetectorError):  # reading it names the fault
+        text = read_text(file)
+        if _OUR_RESULTS.search(text[:1000]):
+            return True
+        if '"score"' in text:
+            return any(is_score(each.score) for each in from_json(_Scores, text, "").annotations)
+    return False
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
-    try:
-        file = TypeAdapter(_File).validate_json(read_text(source))
-    except ValidationError as error:
-        reading.errors += _explained(source, error)
-        return
+    file = from_json(_File, read_text(source), "a COCO label file")
     names = {category.id: category.name for category in file.categories}
     reading.person_category_ids |= {id for id, name in names.items() if reading.is_person(name)}
     entries = _entries(source, file.images, reading)
     for index, each in enumerate(file.annotations):
         place = f"{source}: annotations[{index}]"
-        if str(each.image_id) not in entries:
-            reading.errors.append(f"{place}: no image has the id {each.image_id!r}")
-        elif each.category_id not in names:
-            reading.errors.append(f"{place}: no category has the id {each.category_id}")
-        elif entry := entries[str(each.image_id)]:
-            hidden = mostly_hidden(each.vis_ratio) or mostly_hidden(each.visibility)
-            ignore = each.iscrowd or each.ignore or hidden
-            reading.label(entry, names[each.category_id], from_corner(*each.bbox), place, ignore)
-    yield from filter(None, entries.values())
+        with reading.at(place):
+            if str(each.image_id) not in entries:
+                raise ValueError(f"no image has the id {each.image_id!r}")
+            if each.category_id not in names:
+                raise ValueError(f"no category has the id {each.category_id}")
+            if each.bbox and len(each.bbox) != 4:
+                raise DetectorError(f"{place}.bbox: expected left, top, width and height")
+            if entry := entries[str(each.image_id)]:
+                box = from_corner(*each.bbox) if each.bbox else NOWHERE
+                hidden = mostly_hidden(each.vis_ratio) or mostly_hidden(each.visibility)
+                ignore = each.iscrowd or each.ignore or hidden
+                reading.label(entry, names[each.category_id], box, place, ignore)
+    found = list(filter(None, entries.values()))
+    mark_fractions(found)
+    yield from found
 
 
 def _entries(source: Path, images: list[_Image], reading: Reading) -> dict[str, Entry | None]:
@@ -95,13 +134,15 @@ def _entries(source: Path, images: list[_Image], reading: Reading) -> dict[str, 
             if str(image.id) in entries:
                 raise ValueError(f"an earlier image has the id {image.id!r} too")
             entries[str(image.id)] = None
-            path = reading.images.find([image.file_name], folders)
+            path = reading.images.find(_spellings(image), folders)
             size = image.width or 0, image.height or 0
             entries[str(image.id)] = Entry(path, place, stated_size=size, image_id=image.id)
     return entries
 
 
-def _explained(source: Path, error: ValidationError) -> Iterator[str]:
-    for fault in error.errors(include_url=False, include_input=False):
-        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
-        yield f"{source}: {key.lstrip('.') or 'not a COCO label file'}: {fault['msg']}"
+def _spellings(image: _Image) -> list[str]:
+    if not (name := image.file_name or image.im_name):
+        raise ValueError("has no file_name")
+    # Cityscapes keeps each image in the folder of the city that its name begins with.
+    city = re.fullmatch("([a-z-]+)_[0-9_]+leftImg8bit.png", name)
+    return [name, f"{city[1]}/{name}"] if city else [name]

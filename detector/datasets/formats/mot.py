@@ -6,13 +6,12 @@ visibility (2016 onwards) or three world coordinates (2015). Frames and pixels c
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from detector.core.errors import DetectorError
-from detector.core.folders import folders_in
 from detector.core.text import cell_number, lines, number
-from detector.datasets.labels import Entry, Label, Reading, from_corner, mostly_hidden
+from detector.datasets.labels import Entry, Reading, from_corner, mostly_hidden
 from detector.datasets.names import images_in
 
 NAME = "MOTChallenge"
@@ -22,36 +21,49 @@ _CLASSES = (
     *("static person", "distractor", "occluder", "occluder on the ground", "occluder full"),
     *("reflection", "crowd"),
 )
-_DISTRACTORS = {"person on vehicle", "static person", "distractor", "reflection", "crowd"}
 
 
 def find(path: Path) -> list[Path]:
-    if path.name == "gt.txt":
-        return [path]
-    # MOT17 ships each sequence three times, differing only in the public detections.
-    copies = [folder for folder in folders_in(path) if re.search("-(DPM|FRCNN|SDP)$", folder.name)]
-    sequences = {folder.name.rpartition("-")[0]: folder for folder in reversed(copies)}
-    truths = (folder / "gt" / "gt.txt" for folder in sorted(sequences.values()) or [path])
-    return [truth for truth in truths if truth.is_file()]
+    truth = path if path.name == "gt.txt" else path / "gt" / "gt.txt"
+    return [truth] if truth.is_file() else []
+
+
+def without_copies(folders: list[Path]) -> list[Path]:
+    """MOT17 ships each sequence three times, differing only in the public detections."""
+    kept: dict[str, Path] = {}
+    for folder in folders:
+        copy = re.fullmatch("(.*-)(DPM|FRCNN|SDP)", folder.name)
+        kept.setdefault(copy[1] if copy and find(folder) else folder.name, folder)
+    return list(kept.values())
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
-    frames = _frames(source.absolute().parent.parent)
+    sequence = source.absolute().parent.parent
+    frames = _frames(sequence)
     own_classes = source.with_name("labels.txt")  # CVAT's addition
-    names = [name for _, name in lines(own_classes)] if own_classes.is_file() else _CLASSES
-    classes: dict[float, str] = {-1: names[0], **dict(enumerate(names, 1))} if names else {}
+    names = [name for _, name in lines(own_classes)] if own_classes.is_file() else []
+    classes = _classes(names, sequence)
     rows = {}
     for place, line in lines(source):
         with reading.at(place):
             if row := row_values(line):
                 rows[place] = _checked(row, frames)
+                reading.check_score(row[6] if row[6:] else None, source)
     if not rows and not reading.errors:
         raise ValueError("has no rows")
+    # The last three of ten values are a place in the world, unless they read as classes.
+    has_classes = _reads_as_classes(rows.values(), classes)
+    if has_classes and not names:
+        raise ValueError(
+            "the 8th and 9th of ten values could be class and visibility, or a place in the "
+            "world; drop the 10th for the first, or the last three for the second"
+        )
     tracks = {row[1] for row in rows.values()}
     tracked = min(tracks, default=-1) >= 0
     for place, (frame, track, *rest) in rows.items():
         track = int(track) + (0 in tracks) if tracked else 0
-        _add(frames[frame], track, rest, place, classes, reading)
+        values = rest[:5] if len(rest) == 8 and not has_classes else rest
+        _add(frames[frame], track, values, place, classes, reading)
     for entry in frames.values():
         entry.tracked = tracked
         yield entry
@@ -69,6 +81,21 @@ def row_values(line: str) -> list[float]:
     separator = next((each for each in ";\t," if each in line), " ")
     cells = next(csv.reader([line.rstrip(",;\t ")], delimiter=separator, skipinitialspace=True))
     return [cell_number(cell.strip(", "), separator) for cell in cells]
+
+
+def _classes(own: list[str], sequence: Path) -> dict[float, str]:
+    names = own or _CLASSES
+    classes: dict[float, str] = {-1: names[0], **dict(enumerate(names, 1))}
+    if not own and sequence.name.startswith("MOT20"):
+        classes[6] = "distractor"  # prams and the like, which only its protocol excuses
+    return classes
+
+
+def _reads_as_classes(rows: Collection[list[float]], classes: dict[float, str]) -> bool:
+    """Whether all rows have ten values, and would be other than plain people with classes."""
+    if not all(len(row) == 10 and row[7] in classes and -1 <= row[8] <= 1 for row in rows):
+        return False
+    return any(row[7] > 1 or mostly_hidden(row[8]) for row in rows)
 
 
 def _checked(row: list[float], frames: dict[float, Entry]) -> list[float]:
@@ -90,12 +117,9 @@ def _add(
     reading: Reading,
 ) -> None:
     left, top, width, height, *rest = values
-    confidence, kind, visible = [*rest[: 1 if len(rest) == 4 else 3], 1, 1, 1][:3]
+    confidence, kind, visible = [*rest, 1, 1, 1][:3]
     name = classes.get(kind, f"{kind:g}")
     box = from_corner(left - 1, top - 1, width, height)
-    if name in _DISTRACTORS and not reading.is_person(name):
-        frame.labels.append(Label(box, True, place))
-        return
     # Other datasets loaded alongside may have needed other person names.
     known = name == "pedestrian"
     ignore = confidence == 0 or mostly_hidden(visible)

@@ -4,13 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from detector.core.folders import files_in, subfolder
 from detector.core.text import cell_number, flag, opening, read_text
 from detector.datasets.finder import image_folders
-from detector.datasets.labels import Box, Entry, Reading, from_centre, from_corner, mostly_hidden
+from detector.datasets.formats.common import files_at
+from detector.datasets.labels import (
+    Box,
+    Entry,
+    Reading,
+    from_centre,
+    from_corner,
+    mark_fractions,
+    mostly_hidden,
+)
 from detector.datasets.names import split_named
 
 NAME = "CSV"
@@ -18,6 +26,10 @@ NAME = "CSV"
 _SUFFIXES = (".csv", ".tsv")
 _TITLE_LINES = 20
 """How many lines may come before the header."""
+_RETINANET_ROW = re.compile(
+    r"""[^,;\t\n]+\.\w+"?([,;\t])([-\d. "]*\1){4}( *"?[^\W\d][^,;\t\n]*)?$""", re.MULTILINE
+)
+"""keras-retinanet's tables have no header. A class by name in the last place marks them."""
 
 # Headings are compared in lower case, without spaces, punctuation, units or a leading "bbox".
 _HEADINGS = {
@@ -28,7 +40,7 @@ _HEADINGS = {
     "crowd": "iscrowd crowd isgroupof",
     "visible": "visibility visible visratio",
     "split": "split subset set",
-    "score": "score",
+    "score": "score scores confidence conf probability prob",
     "image width": "imagewidth imgwidth width",
     "image height": "imageheight imgheight height",
 }
@@ -61,13 +73,16 @@ class _Header:
 def find(path: Path) -> list[Path]:
     if path.is_file():
         return [path] if path.suffix.lower() in _SUFFIXES else []
-    return [
-        file
-        for folder in (path, subfolder(path, "annotations", "labels"))
-        for file in (files_in(folder, _SUFFIXES) if folder else [])
-        # A table with scores is some detector's results.
-        if (header := _header(opening(file))) and "score" not in header.columns
-    ]
+    return [file for file in files_at(path, *_SUFFIXES) if _holds_labels(opening(file))]
+
+
+def _holds_labels(start: str) -> bool:
+    """A table with scores is some detector's results, unless all are 1, as in Open Images."""
+    if not (header := _header(start)) or "score" not in header.columns:
+        return header is not None
+    rows = csv.reader(start.splitlines()[header.line :], delimiter=header.delimiter)
+    scores = {row[header.columns["score"]] for row in rows if len(row) == len(header.cells)}
+    return bool(scores - {""}) and scores <= {"", "1", "1.0"}
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
@@ -85,11 +100,8 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
             if any(written := [cells[column] for column in header.box_columns]):
                 box = header.to_box(*map(header.number, written))
                 reading.label(entries[key], _class(row, header), box, place, _ignore(row, header))
-    far_edges = (max(label.box[2:]) for entry in entries.values() for label in entry.labels)
-    relative = max(far_edges, default=0) < 2  # no person is two pixels from the corner
-    for entry in entries.values():
-        entry.relative = relative
-        yield entry
+    mark_fractions(entries.values())
+    yield from entries.values()
 
 
 def _header(text: str) -> _Header | None:
@@ -105,6 +117,9 @@ def _header(text: str) -> _Header | None:
                 columns = _columns(_HEADINGS, rest)
                 if len(box) == 4 and "image" in columns:
                     return _Header(line, delimiter, cells, columns, list(box.values()), to_box)
+    if retinanet := _RETINANET_ROW.match(text.lstrip()):
+        header = _header(retinanet[1].join(["image", "x1", "y1", "x2", "y2", "class"]))
+        return header and replace(header, line=0)
     return None
 
 

@@ -2,68 +2,62 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
-from detector.core.folders import files_in, names_in, subfolder
-from detector.core.text import flag, lines, number, opening, read_text
+from detector.core.folders import files_in
+from detector.core.text import flag, number
 from detector.datasets.finder import image_folders
+from detector.datasets.formats import cvat
+from detector.datasets.formats.common import folders_with, from_xml, image_names
 from detector.datasets.labels import Box, Entry, Reading
-from detector.datasets.names import split_named, stem
+from detector.datasets.lists import listed_in
 
 NAME = "Pascal VOC XML"
 
-_LABEL_FOLDERS = ("annotations", "labels", "xml", "xmls")
+_SIGNATURE = re.compile(r"<annotation[\s>]")
 
 
 def find(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path] if path.suffix.lower() == ".xml" or _is_image_set(path) else []
-    for folder in (path, *filter(None, (subfolder(path, name) for name in _LABEL_FOLDERS))):
-        names = names_in(folder, [".xml"])[:10]
-        if any(re.search(r"<annotation[\s>]", opening(folder / name)) for name in names):
-            return [folder]
-    return []
+    if path.is_dir():
+        return folders_with(path, ".xml", _SIGNATURE)
+    is_xml = path.suffix.lower() == ".xml" and not cvat.find(path)
+    return [path] if is_xml or _is_image_set(path) else []
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     if _is_image_set(source):
         home = source.absolute().parents[2] / "Annotations"
-        files = [home / f"{name}.xml" for name in _image_set(source)]
-    elif source.is_file():
-        home, files = source.parent, [source]
+        files = [home / f"{name}.xml" for name in listed_in(source)]
     else:
-        home, files = source, files_in(source, [".xml"])
-    folders = image_folders(home)
-    splits = _splits(home.absolute().parent / "ImageSets" / "Main") if home is source else {}
+        files = files_in(source, [".xml"]) or [source]
+    folders = cache(lambda parts: image_folders(Path(*parts)))
     for file in files:
         with reading.at(file):
-            entry = _entry(file, folders, reading)
-            entry.split = splits.get(file.stem)
-            yield entry
+            yield _entry(file, folders(file.parts[:-1]), reading)
 
 
 def _entry(file: Path, folders: list[Path], reading: Reading) -> Entry:
-    try:
-        root = ElementTree.fromstring(read_text(file).lstrip())
-    except ElementTree.ParseError as error:
-        raise ValueError(f"not valid XML: {error}") from None
-    if root.tag != "annotation":
-        raise ValueError(f"expected <annotation>, found <{root.tag}>")
-    # Renaming the files leaves <filename> stale, so the label file's own name weighs more.
-    written = root.findtext("filename", "").strip() or file.stem
-    names = [written, file.stem] if stem(written) == stem(file.name) else [file.stem, written]
+    root = from_xml(file, "annotation")
     width, height = (root.findtext(f"size/{side}", "").strip() for side in ("width", "height"))
     size = number(width or 0), number(height or 0)
-    entry = Entry(reading.images.find(names, folders), str(file), stated_size=size)
+    path = reading.images.find(image_names(file, root.findtext("filename", "")), folders)
+    entry = Entry(path, str(file), stated_size=size)
     for count, each in enumerate(root.iter("object"), 1):
         with reading.at(place := f"{file}: object {count}"):
+            reading.check_score(
+                number(each.findtext("score") or each.findtext("confidence") or 1), file
+            )
             ignore = flag(each.findtext("difficult")) or flag(each.findtext("ignore"))
             reading.label(entry, _text(each, "name"), _box(each), place, ignore)
+            # VOC2012's action images label only the people who act.
+            if each.find("actions") is not None and each.find("truncated") is None:
+                entry.exhaustive = False
     return entry
 
 
-def _box(element: ElementTree.Element) -> Box:
+def _box(element: Element) -> Box:
     x0, y0, x1, y1 = (
         number(_text(element, "bndbox", tag)) for tag in ("xmin", "ymin", "xmax", "ymax")
     )
@@ -72,7 +66,7 @@ def _box(element: ElementTree.Element) -> Box:
     return left, top, x1, y1
 
 
-def _text(element: ElementTree.Element, *tags: str) -> str:
+def _text(element: Element, *tags: str) -> str:
     for tag in tags:
         if (child := element.find(tag)) is None:
             raise ValueError(f"<{tag}> is missing")
@@ -82,18 +76,3 @@ def _text(element: ElementTree.Element, *tags: str) -> str:
 
 def _is_image_set(path: Path) -> bool:
     return path.suffix == ".txt" and path.absolute().parent.parent.name == "ImageSets"
-
-
-def _image_set(file: Path) -> list[str]:
-    """The names in a list. Lists for one class follow each name with -1, 0 or 1."""
-    return [re.sub(r"\s+(-1|0|1)$", "", line) for _, line in lines(file)]
-
-
-def _splits(folder: Path) -> dict[str, str]:
-    """The split of each listed image. One that is listed twice stays in the earlier split."""
-    lists = {split_named(f.stem): f for f in files_in(folder, [".txt"]) if "_" not in f.stem}
-    return {
-        name: split
-        for split in ("trainval", "test", "val", "train")
-        for name in (_image_set(lists[split]) if split in lists else [])
-    }
