@@ -5,7 +5,7 @@ from pathlib import Path
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
 from detector.media.images import IMAGE_SUFFIXES, read_header
-from detector.media.marks import Mark, mark_named
+from detector.media.marks import Mark, mark_named, may_be_marked
 
 FILM_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
 """Those of the videos that can be written."""
@@ -16,7 +16,8 @@ def mark_of(path: PathLike) -> Mark | None:
     suffix = Path(path).suffix.lower()
     try:
         if suffix in IMAGE_SUFFIXES and Path(path).is_file():
-            return read_header(path).mark
+            with Path(path).open("rb") as file:
+                return read_header(path).mark if may_be_marked(file.read(1024)) else None
         if suffix in FILM_SUFFIXES and Path(path).is_file():
             return _video_mark(path)
     except (DetectorError, OSError):

@@ -4,7 +4,8 @@ import av
 import numpy as np
 
 from detector.core.arrays import Pixels
-from detector.media.images import check_size
+from detector.media.hdr import is_hdr, tone_mapped
+from detector.media.pixels import check_size, plain_pixels
 
 # Nearer to square than this is an encoder's rounding, and further than that is a wrong header.
 _LEAST_STRETCH, _MOST_STRETCH = 1.01, 4
@@ -23,18 +24,27 @@ class View:
         check_size(width, height)
         self.size = (height, width) if self._turn[0] else (width, height)
         first, *others = frame.format.components
-        own_plane = all(other.plane for other in others) and not frame.format.has_palette
-        self._has_luma = first.is_luma and first.bits == 8 and own_plane
+        own_plane = all(other.plane for other in others)
+        self._has_alpha = frame.format.has_palette or any(other.is_alpha for other in others)
+        self._transfer = frame.color_trc
+        self._is_hdr = is_hdr(self._transfer)
+        is_plain = not (self._has_alpha or self._is_hdr)
+        self._has_luma = is_plain and first.is_luma and first.bits == 8 and own_plane
 
     def fits(self, frame: av.VideoFrame) -> bool:
         return (frame.width, frame.height, frame.format.name) == self._stored
 
     def rgb(self, frame: av.VideoFrame) -> Pixels:
-        image = np.asarray(frame.to_ndarray(format="rgb24", threads=1), np.uint8)
+        # PyAV keeps a converter for each thread.
+        image = plain_pixels(
+            frame.to_ndarray(format="rgba" if self._has_alpha else "rgb24", threads=1)
+        )
+        if self._is_hdr:
+            image = tone_mapped(image, self._transfer)
         if self._turn != (False, 1, 1) or self.size != self._stored[:2]:
             image = self._reshaped(image)
         # An RGB codec's frame is not converted, and the decoder may still be using it.
-        return image.copy() if self._stored[2] == "rgb24" else np.ascontiguousarray(image)
+        return image.copy() if self._stored[2] == "rgb24" else image
 
     def luma(self, frame: av.VideoFrame) -> Pixels | None:
         plane = frame.planes[0]

@@ -1,56 +1,41 @@
 """Any picture as upright 8-bit pixels."""
 
+import io
 import os
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from detector.core.arrays import Array, Pixels
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike, atomic
+from detector.media.deep import is_deep_colour, is_tiff, read_deep, tiff_header
 from detector.media.marks import Mark, encode_marked, picture_mark
+from detector.media.opening import FORMATS, UnknownFormat, exif_of, load, open_image
+from detector.media.pixels import plain_pixels
 
 ImageLike = PathLike | Array | Image.Image
 
-MAX_PIXELS = 500_000_000
-"""Larger images are refused from their header. The largest phone sensors have 200 million."""
-
-_FORMATS = {
-    "JPEG": ".jpg .jpeg .jpe .jfif",
-    "PNG": ".png",
-    "BMP": ".bmp",
-    "GIF": ".gif",
-    "PPM": ".ppm .pgm .pbm .pnm",
-    "TIFF": ".tif .tiff",
-    "WEBP": ".webp",
-    "AVIF": ".avif",
-    "JPEG2000": ".jp2",
-}
-_FORMAT_OF = {suffix: kind for kind, suffixes in _FORMATS.items() for suffix in suffixes.split()}
+_FORMAT_OF = {suffix: kind for kind, suffixes in FORMATS.items() for suffix in suffixes.split()}
 IMAGE_SUFFIXES = frozenset(_FORMAT_OF)
 """In lower case, with the dot."""
 
 _SAVE_OPTIONS = {"quality": 92, "compress_level": 1}  # each format reads the one it knows
-_PILLOW_LIMIT_LOCK = threading.Lock()
-
-
-def read_image(source: ImageLike) -> Pixels:
-    """The pixels of a file, array or Pillow image. Transparency is ignored."""
-    if isinstance(source, np.ndarray):
-        return _from_array(source)
-    if isinstance(source, Image.Image):
-        with _explained(getattr(source, "filename", "") or "image"):
-            return _from_pillow(source)
-    if not isinstance(source, str | os.PathLike):
-        given = "None" if source is None else f"a {type(source).__name__}"
-        raise DetectorError(f"an image must be a path, an array or a Pillow image, not {given}")
-    with _opened(source) as image:
-        return _from_pillow(image)
+_LONGEST_SIDES = {"WEBP": 16_383, "JPEG": 65_500, "GIF": 65_535}
+_ORIENTATION = ExifTags.Base.Orientation
+_TURNS: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class Header(NamedTuple):
@@ -60,14 +45,34 @@ class Header(NamedTuple):
     """None unless this product wrote the file."""
 
 
+def read_image(source: ImageLike) -> Pixels:
+    """The pixels of a file, array or Pillow image. What is transparent becomes grey."""
+    if isinstance(source, np.ndarray):
+        return _from_array(source)
+    if isinstance(source, Image.Image):
+        with _explained(getattr(source, "filename", "") or "image"):
+            pixels = _from_pillow(source)
+            return _upright(pixels, source.getexif().get(_ORIENTATION))
+    if not isinstance(source, str | os.PathLike):
+        given = "None" if source is None else f"a {type(source).__name__}"
+        raise DetectorError(f"an image must be a path, an array or a Pillow image, not {given}")
+    with _explained(source), Path(source).open("rb") as file:
+        return _from_file(file)
+
+
 def read_header(path: PathLike) -> Header:
     """What a picture's file says of itself, without decoding the pixels."""
-    with _opened(path) as image:
-        exif = Image.Image.getexif(image)  # a PNG's own getexif would decode the whole file
-        # Pillow turns a TIFF's size by itself.
-        sideways = image.format != "TIFF" and _orientation(exif) >= 5
-        size = (image.height, image.width) if sideways else image.size
-        return Header(size, picture_mark(image, exif))
+    with _explained(path), Path(path).open("rb") as file:
+        try:
+            image = open_image(file)
+        except UnknownFormat:
+            if not is_tiff(file):
+                raise
+            return Header(_upright_size(*tiff_header(file)), None)
+        exif = exif_of(image, file)
+        return Header(
+            _upright_size(image.size, _turn(image, exif)), picture_mark(image, exif, file)
+        )
 
 
 def image_size(path: PathLike) -> tuple[int, int]:
@@ -79,25 +84,15 @@ def write_image(path: PathLike, pixels: Pixels, *, mark: Mark = Mark.PLAIN) -> N
     kind = _FORMAT_OF.get(Path(path).suffix.lower())
     if kind is None:
         raise DetectorError(f"{path}: a picture's name must end in .jpg, .png, .webp or the like")
+    if max(pixels.shape[:2]) > (longest := _LONGEST_SIDES.get(kind, 2**31)):
+        raise DetectorError(f"{path}: {kind} holds at most {longest:,} px a side; name it .png")
+    image = Image.fromarray(pixels)
+    try:
+        content = encode_marked(image, kind, mark, **_SAVE_OPTIONS)
+    except (KeyError, ValueError, RuntimeError, OSError) as error:
+        raise DetectorError(f"{path}: Pillow cannot write this as {kind}: {error}") from None
     with atomic(path) as draft:
-        draft.write_bytes(encode_marked(Image.fromarray(pixels), kind, mark, **_SAVE_OPTIONS))
-
-
-def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise DetectorError(f"{width}x{height} is over the limit of {MAX_PIXELS:,} pixels")
-
-
-@contextmanager
-def _opened(path: PathLike) -> Iterator[Image.Image]:
-    with _explained(path), Path(path).open("rb") as file:
-        if not file.peek(1):
-            raise DetectorError("the file is empty")
-        with _without_pillow_limit():
-            image = Image.open(file, formats=list(_FORMATS))
-        with image:
-            check_size(*image.size)
-            yield image
+        draft.write_bytes(content)
 
 
 @contextmanager
@@ -106,71 +101,75 @@ def _explained(name: PathLike) -> Iterator[None]:
     try:
         yield
     except DetectorError as error:
-        raise DetectorError(f"{name}: {error}") from None
-    except UnidentifiedImageError:
-        raise DetectorError(f"{name}: not an image in a known format") from None
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError) as error:
+        raise type(error)(f"{name}: {error}") from None
+    except MemoryError:
+        raise
+    except Exception as error:
         cause = getattr(error, "strerror", None) or f"the image is damaged or cut short: {error}"
-        raise DetectorError(f"{name}: {cause}") from error
+        raise DetectorError(f"{name}: {cause}") from None
 
 
-@contextmanager
-def _without_pillow_limit() -> Iterator[None]:
-    """Pillow's own limit is below today's phones. It is global, so lift it only for a moment."""
-    with _PILLOW_LIMIT_LOCK:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
+def _from_file(file: IO[bytes]) -> Pixels:
+    try:
+        image = open_image(file)
+    except UnknownFormat:
+        if not is_tiff(file):
+            raise
+        return _upright(plain_pixels(read_deep(file)), tiff_header(file)[1])
+    exif = exif_of(image, file)
+    if is_deep_colour(image):
+        return _upright(plain_pixels(read_deep(file)), exif.get(_ORIENTATION))
+    turn = _turn(image, exif)
+    try:
+        return _upright(_from_pillow(image), turn)
+    except OSError:
+        if image.format not in ("JPEG", "MPO") or (pixels := _without_end_marker(file)) is None:
+            raise
+        return _upright(pixels, turn)
 
 
-def _orientation(exif: Image.Exif) -> int:
-    value = exif.get(ExifTags.Base.Orientation, 1)
-    return int(value) if value in range(1, 9) else 1
+def _without_end_marker(file: IO[bytes]) -> Pixels | None:
+    """Some cameras leave it out. No pixel is missing if what follows the file changes none."""
+    file.seek(0)
+    content = file.read().removesuffix(b"\xff")
+    first, second = (
+        _from_pillow(open_image(io.BytesIO(content + padding + b"\xff\xd9")))
+        for padding in (b"", b"\xa5" * 256)
+    )
+    return first if np.array_equal(first, second) else None
 
 
 def _from_pillow(image: Image.Image) -> Pixels:
-    # Some decoders check Pillow's limit again. Below 50 megapixels none objects.
-    with _without_pillow_limit() if image.width * image.height > 50e6 else nullcontext():
-        image.load()
-    if _orientation(image.getexif()) != 1:
-        image = ImageOps.exif_transpose(image)
-    if image.mode in ("P", "PA"):
-        image = image.convert("RGBA")
+    load(image)
     # Deep grey stays as it is, since Pillow's conversion would clip it to white.
-    elif image.mode not in ("RGB", "RGBA", "L", "LA", "1", "F") and image.mode[0] != "I":
-        image = image.convert("RGB")
-    return _from_array(np.asarray(image))
+    if image.mode[0] in "IF":
+        pixels = plain_pixels(values := np.asarray(image))
+        if (clear := image.info.get("transparency")) is None:
+            return pixels
+        return plain_pixels(np.dstack([pixels, (values != clear) * np.uint8(255)]))
+    mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    mode += "A" if image.has_transparency_data else ""
+    return plain_pixels(np.asarray(image if image.mode == mode else image.convert(mode)))
 
 
 def _from_array(array: Array) -> Pixels:
-    if array.ndim not in (2, 3) or array.size == 0 or array.shape[2:] > (4,):
-        raise DetectorError(
-            f"an image has the shape (height, width) or (height, width, 1 to 4), not {array.shape}"
-        )
-    check_size(array.shape[1], array.shape[0])
-    if array.ndim == 3 and array.shape[2] != 3:
-        array = array[..., :3] if array.shape[2] == 4 else array[..., 0]
-    return np.ascontiguousarray(array if array.dtype == np.uint8 else _to_bytes(array))
+    pixels = plain_pixels(array)
+    if array.shape[2:] == (4,) and not array[..., 3].any():
+        raise DetectorError("every pixel is transparent; if channel 4 is not alpha, leave it out")
+    return pixels
 
 
-def _to_bytes(array: Array) -> Pixels:
-    """Scale to 0..255 from the narrowest usual range that holds the values."""
-    if array.dtype.kind not in "buif":
-        raise DetectorError(f"pixels must be numbers, not {array.dtype}")
-    low, high = float(array.min()), float(array.max())
-    if not np.isfinite([low, high]).all():
-        raise DetectorError("the image holds NaN or infinite values")
-    whites = (255, 4095, 65535) if array.dtype.kind in "ui" else (1, 255, 4095, 65535)
-    # Resampling and sharpening leave floats a little outside their range.
-    slack = 0.25 if array.dtype.kind == "f" else 0
-    for white in whites:
-        if high <= white * (1 + slack):
-            if low < -white * slack:
-                break
-            scaled = array.astype(np.float32) * np.float32(255 / white)
-            return np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
-    raise DetectorError(
-        f"pixels run from {low:g} to {high:g}; scale them to 0..1, 0..255 or 0..65535"
-    )
+def _turn(image: Image.Image, exif: Image.Exif) -> object:
+    """Pillow turns a TIFF by itself."""
+    return None if image.format == "TIFF" else exif.get(_ORIENTATION)
+
+
+def _upright_size(size: tuple[int, int], orientation: object) -> tuple[int, int]:
+    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size
+
+
+def _upright(pixels: Pixels, orientation: object) -> Pixels:
+    """Pillow's `exif_transpose` also rewrites every tag, and raises for an odd one."""
+    if orientation not in _TURNS:
+        return pixels
+    return np.asarray(Image.fromarray(pixels).transpose(_TURNS[orientation]))

@@ -7,7 +7,7 @@ replaces it, and the file is then the user's.
 import io
 import os
 from enum import Enum
-from typing import Any
+from typing import IO, Any
 
 from PIL import ExifTags, Image
 
@@ -34,6 +34,11 @@ def mark_named(text: object) -> Mark | None:
     return _BY_TEXT.get(text) if isinstance(text, str | bytes) else None
 
 
+def may_be_marked(start: bytes) -> bool:
+    """False for nearly every other JPEG or PNG, from its first kilobyte."""
+    return not start.startswith((b"\xff\xd8", b"\x89PNG")) or Mark.PLAIN.value.encode() in start
+
+
 def encode_marked(image: Image.Image, kind: str, mark: Mark, **options: Any) -> bytes:
     """A file's content, in the format that Pillow calls `kind`."""
     if kind in ("GIF", "JPEG2000"):
@@ -50,12 +55,11 @@ def encode_marked(image: Image.Image, kind: str, mark: Mark, **options: Any) -> 
     return file.getvalue() + line if kind == "BMP" else file.getvalue()
 
 
-def picture_mark(image: Image.Image, exif: Image.Exif) -> Mark | None:
+def picture_mark(image: Image.Image, exif: Image.Exif, file: IO[bytes]) -> Mark | None:
     """The mark of a file that Pillow has opened and not loaded."""
     if image.format in ("GIF", "JPEG2000"):
         return mark_named(image.info.get("comment"))
     if image.format in ("PPM", "BMP"):
-        file = image.fp  # type: ignore[attr-defined]
         file.seek(0 if image.format == "PPM" else max(0, file.seek(0, os.SEEK_END) - 40))
         return mark_named(file.read(40).rpartition(b"\n#")[2].partition(b"\n")[0])
     return mark_named(exif.get(ExifTags.Base.Software))

@@ -15,7 +15,8 @@ from detector.core.files import PathLike
 from detector.core.parallel import thread_map
 from detector.core.settings import Config
 from detector.features import Picture
-from detector.media.images import MAX_PIXELS, ImageLike, read_image
+from detector.media.images import ImageLike, read_image
+from detector.media.pixels import MAX_PIXELS
 from detector.model.card import Card
 from detector.model.exchange import is_opencv_model, read_opencv_model
 from detector.model.file import read_model, write_model

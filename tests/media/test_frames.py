@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from detector.media.frames import Frame
 from detector.media.video import read_video
@@ -55,6 +56,27 @@ def test_pixels_that_are_not_square_are_stretched(tmp_path, stored, shown):
     frame = next(read_video(tmp_path / "b.mp4"))
     assert frame.size == frame.image.shape[1::-1] == (160, 96)
     np.testing.assert_allclose(red_box(frame.image), box_at(0), atol=2)
+
+
+def test_what_a_videos_alpha_erases_is_gone(tmp_path):
+    Image.fromarray(np.dstack([picture(), np.zeros((96, 160), np.uint8)])).save(tmp_path / "a.png")
+    ffmpeg("-i", tmp_path / "a.png", "-c:v", "ffv1", "-pix_fmt", "yuva420p", tmp_path / "a.mkv")
+    frame = next(read_video(tmp_path / "a.mkv"))
+    assert (frame.image == 128).all() and (frame.luma == 128).all()
+
+
+@pytest.mark.parametrize("transfer", ["smpte2084", "arib-std-b67"])
+def test_hdr_looks_like_the_ordinary_picture_that_it_was_made_from(tmp_path, transfer):
+    if b"zscale" not in ffmpeg("-filters"):
+        pytest.skip("this FFmpeg cannot make HDR")
+    ramp = np.linspace(0, 200, 160)[None, :, None] * np.array([(1, 1, 1), (1, 0.7, 0.5)])[:, None]
+    image = np.repeat(ramp, 48, axis=0).astype(np.uint8)
+    Image.fromarray(image).save(tmp_path / "a.png")
+    hdr = f"zscale=tin=bt709:pin=bt709:t={transfer}:p=bt2020:m=bt2020nc:r=tv:npl=203"
+    tags = ["-color_trc", transfer, "-color_primaries", "bt2020", "-colorspace", "bt2020nc"]
+    filters = f"format=gbrp,{hdr},format=yuv420p10le"
+    ffmpeg("-i", tmp_path / "a.png", "-vf", filters, *tags, "-c:v", "ffv1", tmp_path / "a.mkv")
+    assert np.abs(next(read_video(tmp_path / "a.mkv")).image - image.astype(int)).mean() < 5
 
 
 def test_plain_decoding_does_not_load_opencv(tmp_path):

@@ -1,19 +1,25 @@
+import os
 import struct
+import threading
+import time
 import zlib
 
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from detector.core.errors import DetectorError
-from detector.media.images import MAX_PIXELS, image_size, read_image, write_image
+from detector.media import opening
+from detector.media.images import image_size, read_image, write_image
+from detector.media.pixels import MAX_PIXELS
 
 RGB = np.random.default_rng(0).integers(0, 256, (24, 36, 3), np.uint8)
 GREY = RGB[..., 0].copy()
-RGBA = np.dstack([RGB, GREY])
+RGBA = np.dstack([RGB, np.full_like(GREY, 255)])
 
 
 @pytest.mark.parametrize(
@@ -45,13 +51,96 @@ def test_palette_with_transparency(tmp_path):
     palette = RGB.reshape(-1, 3)[:256]
     image.putpalette(palette.tobytes())
     image.save(tmp_path / "a.png", transparency=bytes(range(256)))
-    np.testing.assert_array_equal(read_image(tmp_path / "a.png"), palette[GREY])
+    share = GREY[..., None] / 255
+    expected = palette[GREY] * share + 128 * (1 - share)
+    np.testing.assert_allclose(read_image(tmp_path / "a.png"), expected, atol=1)
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.tif"])
-def test_sixteen_bit_colour(tmp_path, name):
-    cv2.imwrite(str(tmp_path / name), RGB[..., ::-1].astype(np.uint16) * 257)
-    np.testing.assert_array_equal(read_image(tmp_path / name), RGB)
+@pytest.mark.parametrize("name", ["a.png", "a.webp", "a.tif", "a.gif", "key.png", "deep.png"])
+def test_what_alpha_erases_is_gone(tmp_path, name):
+    erased = RGBA.copy()
+    erased[:10, :, 3] = 0
+    if name == "key.png":
+        erased[:10, :, :3] = (1, 2, 3)
+        Image.fromarray(erased[..., :3]).save(tmp_path / name, transparency=(1, 2, 3))
+    elif name == "deep.png":
+        cv2.imwrite(str(tmp_path / name), erased.astype(np.uint16) * 257)
+    else:
+        Image.fromarray(erased).save(tmp_path / name, lossless=True, exact=True)
+    for source in (tmp_path / name, erased, erased / 255, Image.fromarray(erased).convert("LA")):
+        pixels = read_image(source)
+        assert (pixels[:10] == 128).all() and pixels[10:].std() > 30
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_odd_tags_do_not_stop_the_turn(tmp_path, orientation):
+    tags = struct.pack("<HHHIIHHI4sI", 2, 0x112, 3, 1, orientation, 0x128, 2, 3, b"in", 0)
+    Image.fromarray(RGB).save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0" + tags)
+    assert read_image(tmp_path / "a.jpg").shape[:2] == ((24, 36) if orientation == 1 else (36, 24))
+
+
+def test_a_pngs_exif_may_follow_its_pixels(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(RGB).save(path := tmp_path / "a.png")
+    body, content = b"eXIf" + exif.tobytes()[6:], path.read_bytes()
+    chunk = struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+    path.write_bytes(content[:-12] + chunk + content[-12:])
+    np.testing.assert_array_equal(read_image(path), np.rot90(RGB, -1))
+    assert image_size(path) == (24, 36)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@given(st.integers(0, 1000))
+def test_a_jpeg_needs_all_its_pixels_but_not_its_end_marker(tmp_path_factory, progressive, seed):
+    path = tmp_path_factory.getbasetemp() / "unended.jpg"
+    Image.fromarray(np.roll(RGB, seed)).save(path, progressive=progressive)
+    content, whole = path.read_bytes(), read_image(path)
+    path.write_bytes(content[: -1 - seed % 2])
+    np.testing.assert_array_equal(read_image(path), whole)
+    path.write_bytes(content[:-40])
+    with pytest.raises(DetectorError, match="cut short"):
+        read_image(path)
+
+
+def test_a_preview_is_never_taken_for_the_picture(tmp_path):
+    for name, below in (("a.tif", 0), ("a.nef", 1)):
+        with tifffile.TiffWriter(tmp_path / name) as tiff:
+            tiff.write(RGB[::4, ::4], subfiletype=1, subifds=below)
+            tiff.write(RGB)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), RGB)
+    assert image_size(tmp_path / "a.tif") == (36, 24)
+    with pytest.raises(DetectorError, match=r"a\.nef: .*raw"):
+        read_image(tmp_path / "a.nef")
+
+
+def test_a_format_that_cannot_hold_the_picture_says_so(tmp_path):
+    with pytest.raises(DetectorError, match=r"a\.webp: WEBP holds at most 16,383 px"):
+        write_image(tmp_path / "a.webp", np.zeros((2, 17_000), np.uint8))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pillow_without_avif_reads_the_rest(tmp_path, monkeypatch):
+    write_image(tmp_path / "a.jp2", RGB)
+    Image.init()
+    monkeypatch.delitem(Image.OPEN, "AVIF")
+    np.testing.assert_array_equal(read_image(tmp_path / "a.jp2"), RGB)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_while_a_huge_picture_loads_leaves_no_lock_held():
+    inside = threading.Event()
+
+    def load():
+        with opening._without_pillow_limit():
+            inside.set()
+            time.sleep(0.2)
+
+    threading.Thread(target=load).start()
+    inside.wait()
+    if not (child := os.fork()):
+        os._exit(opening._LIMIT_LOCK.locked() or Image.MAX_IMAGE_PIXELS is None)
+    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_cmyk_jpeg_is_not_inverted(tmp_path):
@@ -76,7 +165,9 @@ def test_the_makers_awkward_pngs(public_data):
     paths = sorted((public_data / "awkward").glob("*.png"))
     assert paths
     for path in paths:
-        np.testing.assert_array_equal(read_image(path), Image.open(path).convert("RGB"))
+        image = Image.open(path).convert("RGBA")
+        shown = Image.alpha_composite(Image.new("RGBA", image.size, (128, 128, 128)), image)
+        np.testing.assert_allclose(read_image(path), np.array(shown, int)[..., :3], atol=1)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +203,7 @@ def test_plain_pixels_are_not_copied():
         (np.full((4, 4), np.nan), "NaN"),
         (np.zeros((0, 4, 3)), "shape"),
         (np.zeros((3, 40, 40)), "shape"),
-        (np.linspace(-1, 1, 16).reshape(4, 4), "from -1 to 1"),
+        (np.zeros((4, 4, 4), np.uint8), "every pixel is transparent"),
         (np.full((4, 4), "a"), "numbers"),
         (np.broadcast_to(np.uint8(0), (30_000, 30_000)), "limit"),
     ],
