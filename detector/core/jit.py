@@ -1,19 +1,21 @@
 """The one way this package compiles a loop.
 
-Kernels are serial and release the GIL, so callers run them on threads. A kernel calls only
-kernels of its own file, because numba's cache does not notice changes in another;
-`fuse` is the exception.
+Kernels are serial and release the GIL, so callers run them on threads. numba's cache does not
+notice changes in other files, so a kernel calls only kernels of its own, and takes the constants
+of others as arguments. `fuse` is the exception.
 """
 
 import logging
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,12 +29,28 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _ForgivingCache(FunctionCache):
+    """A power cut leaves files empty, and a full disk takes none. Either costs only a compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, and keep the result on disk where any folder is writable."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    compiled = numba.njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError):
+        compiled._cache = _ForgivingCache(function)  # as `cache=True` would set its own
+    return cast(Function, compiled)
 
 
 def tight_kernel(function: Function) -> Function:

@@ -33,7 +33,8 @@ def hog(patches: Floats, cell: int, bins: int, out: Floats, first: int, channels
     magnitudes, angles = gradients(patches)
     count, size = len(patches), angles.size
     lower_bins, votes = np.empty(angles.shape, np.uint8), np.empty((2, size), np.uint8)
-    _vote(magnitudes.reshape(size), angles.reshape(size), 2 * bins, lower_bins.reshape(size), votes)
+    magnitude, angle = magnitudes.reshape(size), angles.reshape(size)
+    _vote(magnitude, angle, 2 * bins, FULL_VOTE, lower_bins.reshape(size), votes)
     cells = histograms(lower_bins, votes, 2 * bins, cell)
     flat = out.reshape(count, out.shape[1], -1)
     scratch = np.empty((7, flat.shape[2] + out.shape[3] + 2), float32)
@@ -41,12 +42,14 @@ def hog(patches: Floats, cell: int, bins: int, out: Floats, first: int, channels
 
 
 @tight_kernel
-def _vote(magnitudes: Floats, angles: Floats, bins: int, lower_bins: Pixels, votes: Pixels) -> None:
+def _vote(
+    magnitudes: Floats, angles: Floats, bins: int, full: int, lower_bins: Pixels, votes: Pixels
+) -> None:
     lower_votes, upper_votes = votes[0], votes[1]
     for i in range(len(magnitudes)):
         position = angles[i] * float32(bins)
         lower = min(np.int32(position), np.int32(bins - 1))
-        vote = min(math.sqrt(magnitudes[i]) * float32(_VOTES_PER_UNIT), float32(FULL_VOTE - 1))
+        vote = min(math.sqrt(magnitudes[i]) * float32(_VOTES_PER_UNIT), float32(full - 1))
         upper = vote * (position - float32(lower))
         lower_bins[i] = lower
         lower_votes[i] = np.int32(vote - upper + float32(0.5))

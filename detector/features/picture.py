@@ -40,7 +40,7 @@ def brightness(pixels: Pixels) -> Octaves:
     if pixels.ndim == 2:
         np.multiply(pixels, UNIT, out=octaves.octave(0)[0], dtype=np.int16)
     else:
-        _brightness(pixels.reshape(-1), octaves.octave(0).reshape(-1))
+        _brightness(pixels.reshape(-1), UNIT, octaves.octave(0).reshape(-1))
     octaves.halve()
     return octaves
 
@@ -51,21 +51,23 @@ def tint(pixels: Pixels) -> Octaves:
     if pixels.ndim == 2 or min(height, width) == 0:
         return Octaves(np.zeros(2, np.int16), np.array([[0, 1, 1]]), planes=2, pitch=2)
     octaves = Octaves.empty(2, height, width, pitch=2)
-    _tint(pixels.reshape(len(pixels), -1), np.empty(6 * width, np.int16), octaves.octave(0))
+    _tint(pixels.reshape(len(pixels), -1), UNIT, np.empty(6 * width, np.int16), octaves.octave(0))
     octaves.halve()
     return octaves
 
 
 @tight_kernel
-def _brightness(values: Pixels, plane: Array) -> None:
+def _brightness(values: Pixels, unit: int, plane: Array) -> None:
+    quarter = np.int16(unit // 4)
     for i in range(len(plane)):
         red, green, blue = values[3 * i], values[3 * i + 1], values[3 * i + 2]
-        plane[i] = (np.int16(red) + 2 * np.int16(green) + np.int16(blue)) * (UNIT // 4)
+        plane[i] = (np.int16(red) + 2 * np.int16(green) + np.int16(blue)) * quarter
 
 
 @tight_kernel
-def _tint(rows: Pixels, sums: Array, planes: Array) -> None:
+def _tint(rows: Pixels, unit: int, sums: Array, planes: Array) -> None:
     _, height, width = planes.shape
+    quarter, eighth = np.int16(unit // 4), np.int16(unit // 8)
     for y in range(height):
         upper, lower, warm, purple = rows[2 * y], rows[2 * y + 1], planes[0, y], planes[1, y]
         for x in range(6 * width):
@@ -73,5 +75,5 @@ def _tint(rows: Pixels, sums: Array, planes: Array) -> None:
         for x in range(width):
             red, blue = sums[6 * x] + sums[6 * x + 3], sums[6 * x + 2] + sums[6 * x + 5]
             green = sums[6 * x + 1] + sums[6 * x + 4]
-            warm[x] = (red - blue) * (UNIT // 4)
-            purple[x] = (red + blue - 2 * green) * (UNIT // 8)
+            warm[x] = (red - blue) * quarter
+            purple[x] = (red + blue - 2 * green) * eighth
