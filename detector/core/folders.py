@@ -5,13 +5,24 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+# What NASes, Windows and macOS add: thumbnails, deleted files and earlier versions.
+_LITTER = re.compile(
+    r"\.|__MACOSX|(@(eaDir|Recycle|Recently-Snapshot|Transcode|sharebin|tmp)|#recycle|#snapshot"
+    r"|\$RECYCLE\.BIN|RECYCLER|System Volume Information|Network Trash Folder)$",
+    re.IGNORECASE,
+)
+
+
+def is_litter(name: str) -> bool:
+    return _LITTER.match(name) is not None
+
 
 def listing(folder: Path) -> list[os.DirEntry[str]]:
-    """What a folder holds, without the hidden files that macOS and editors leave."""
+    """What a folder holds, without hidden files and other litter."""
     if not folder.is_dir():
         return []
     with os.scandir(folder) as found:
-        return [each for each in found if not each.name.startswith((".", "__MACOSX"))]
+        return [each for each in found if not _LITTER.match(each.name)]
 
 
 def names_in(folder: Path, suffixes: Collection[str]) -> list[str]:
@@ -28,14 +39,27 @@ def folders_in(folder: Path) -> list[Path]:
     return sorted(folder / each.name for each in listing(folder) if each.is_dir())
 
 
-def tree(folder: Path) -> list[Path]:
-    """The folder and all below it. Links are followed, each folder once."""
-    found, seen = [folder], {folder.resolve()}
-    for parent in found:
-        for child in folders_in(parent):
+def tree(folder: Path, problems: list[Exception] | None = None) -> list[Path]:
+    """The folder and all below it. Links are followed, each folder once.
+
+    A subfolder that cannot be read is left out and added to `problems`. Without those, it raises,
+    unless it is the lost+found at the top of every Linux drive.
+    """
+    found, waiting, seen = [], [folder], {folder.resolve()}
+    for parent in waiting:
+        try:
+            children = folders_in(parent)
+        except OSError as error:
+            if parent is folder or (problems is None and parent.name != "lost+found"):
+                raise
+            if problems is not None:
+                problems.append(error)
+            continue
+        found.append(parent)
+        for child in children:
             if child.resolve() not in seen:
                 seen.add(child.resolve())
-                found.append(child)
+                waiting.append(child)
     return found
 
 

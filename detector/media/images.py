@@ -15,7 +15,15 @@ from detector.core.errors import DetectorError
 from detector.core.files import PathLike, atomic
 from detector.media.deep import is_deep_colour, is_tiff, read_deep, tiff_header
 from detector.media.marks import Mark, encode_marked, picture_mark
-from detector.media.opening import FORMATS, UnknownFormat, exif_of, load, open_image
+from detector.media.opening import (
+    FORMATS,
+    RAW_REFUSAL,
+    RAW_SUFFIXES,
+    UnknownFormat,
+    exif_of,
+    load,
+    open_image,
+)
 from detector.media.pixels import plain_pixels
 
 ImageLike = PathLike | Array | Image.Image
@@ -57,6 +65,8 @@ def read_image(source: ImageLike) -> Pixels:
         given = "None" if source is None else f"a {type(source).__name__}"
         raise DetectorError(f"an image must be a path, an array or a Pillow image, not {given}")
     with _explained(source), Path(source).open("rb") as file:
+        if Path(source).suffix.lower() in RAW_SUFFIXES:
+            raise DetectorError(RAW_REFUSAL)
         return _from_file(file)
 
 

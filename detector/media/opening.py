@@ -24,6 +24,9 @@ FORMATS = {
     "AVIF": ".avif",
     "JPEG2000": ".jp2",
 }
+RAW_SUFFIXES = frozenset(
+    {".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw"}
+)
 RAW_REFUSAL = "camera raw files are not read; export it as JPEG or TIFF"
 
 _SUBFILE_TYPE, _REDUCED, _DNG_VERSION = 254, 1, 50706

@@ -62,7 +62,7 @@ def _black_and_white(array: Array) -> tuple[float, float]:
     if reach := (high - low) / 4:
         sample = sample[(sample >= low - reach) & (sample <= high + reach)]
     low, high = float(sample[0]), float(sample[-1])
-    for white in _WHITES:
+    for white in reversed(_WHITES):
         if -_SLACK * white <= low and high <= (1 + _SLACK) * white:
             used, levels = (high - low) / white, sample * (255 / white)
             was_8_bit = used > 0.03 and np.abs(levels - np.rint(levels)).max() < 0.1

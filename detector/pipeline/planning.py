@@ -52,7 +52,9 @@ def plan(sources: list[Source], job: Job, names: Mapping[str, str], *, live: boo
     groups = list(_groups(sources, is_sequence))
     if len(groups) > 1 and job.writes_mot:
         raise DetectorError(f"{job.results}: MOT text holds one video, and there are {len(groups)}")
-    cameras = {source for source in sources if live and source.kind == "stream"}
+    cameras = {
+        source for source in sources if live and source.kind == "stream" and not source.is_still
+    }
     targets = {}
     if folder:
         targets = _names_in(folder, sources, names)
@@ -84,7 +86,7 @@ def _check_single(output: Path, groups: list[list[Source]], cameras: set[Source]
     if len(groups) - len(cameras) > 1 or (len(groups[0]) > 1 and suffix in IMAGE_SUFFIXES):
         raise DetectorError(f"{output}: there are several sources, so the output must be a folder")
     if suffix not in FILM_SUFFIXES:
-        if cameras or groups[0][0].kind != "picture" or suffix in VIDEO_SUFFIXES:
+        if cameras or not groups[0][0].is_still or suffix in VIDEO_SUFFIXES:
             raise DetectorError(f"{output}: video is H.264, so name it .mp4, .mov or .mkv")
         if suffix not in IMAGE_SUFFIXES:
             raise DetectorError(
@@ -107,7 +109,7 @@ def _names_in(folder: Path, sources: list[Source], names: Mapping[str, str]) -> 
             name = Path(mirrored[parents[path.parent]], path.name)
         else:
             name = Path(file_stem(names[source.address]))
-        if source.kind != "picture":
+        if not source.is_still:
             name = name.with_suffix(".mp4")
         elif name.suffix.lower() not in IMAGE_SUFFIXES:
             name = name.with_name(f"{name.name}.jpg")

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,6 +46,9 @@ def run(
         yield from failed.values()
         if not (found := [source for source in found if source.address not in failed]):
             return
+        found = [
+            replace(s, is_snapshot=True) if streams.is_snapshot(s.address) else s for s in found
+        ]
         queues = _queues(plan(found, job, streams.names, live=live))
         results = _open_results(job, found, live)
         if results:

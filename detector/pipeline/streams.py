@@ -46,6 +46,12 @@ class Streams:
             if answer.done() and isinstance(error := answer.exception(), Exception)
         }
 
+    def is_snapshot(self, address: str) -> bool:
+        """Whether it is already known to be one picture."""
+        answer = self._answers.get(address)
+        video = answer.result() if answer and answer.done() and not answer.exception() else None
+        return video is not None and video.still
+
     def failure(self, address: str, error: Exception) -> DetectorError:
         return failure(self.names.get(address, address), error, public_name(address))
 
@@ -68,7 +74,7 @@ class Streams:
             if self._closed:
                 return None
             video = self._read(address, self._job.threads if self._alone else 1)
-        if video.live or self._alone:
+        if video.live or video.still or self._alone:
             return video
         video.close()  # its server would not wait until its turn
         return None

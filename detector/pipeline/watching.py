@@ -28,7 +28,7 @@ def watch(footage: "Video | Reel", part: Part, lane: Lane) -> Iterator[Event]:
         intake.error = error
     if not isinstance(footage, Reel):
         summary.dropped = footage.dropped if footage.live else None
-    if summary.frames or not intake.error:
+    if not part.sources[0].is_snapshot and (summary.frames or not intake.error):
         yield summary
     if intake.error:
         raise intake.error
@@ -67,7 +67,8 @@ def _results(
                 lane.show(marked, marker.gap)
             summary.add(found)
             if found is not None:
-                yield Result(name, frame.index, frame.time, *frame.size, found, frame.clock)
+                time = None if source.is_snapshot else frame.time
+                yield Result(name, frame.index, time, *frame.size, found, frame.clock)
         if film:
             film.whole = not (intake.error or lane.stop)
     yield from reel.problems if reel else ()

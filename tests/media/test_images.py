@@ -104,14 +104,14 @@ def test_a_jpeg_needs_all_its_pixels_but_not_its_end_marker(tmp_path_factory, pr
 
 
 def test_a_preview_is_never_taken_for_the_picture(tmp_path):
-    for name, below in (("a.tif", 0), ("a.nef", 1)):
+    for name, below in (("a.tif", 0), ("b.tif", 1)):
         with tifffile.TiffWriter(tmp_path / name) as tiff:
             tiff.write(RGB[::4, ::4], subfiletype=1, subifds=below)
             tiff.write(RGB)
     np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), RGB)
     assert image_size(tmp_path / "a.tif") == (36, 24)
-    with pytest.raises(DetectorError, match=r"a\.nef: .*raw"):
-        read_image(tmp_path / "a.nef")
+    with pytest.raises(DetectorError, match=r"b\.tif: .*raw"):
+        read_image(tmp_path / "b.tif")
 
 
 def test_a_format_that_cannot_hold_the_picture_says_so(tmp_path):
