@@ -1,6 +1,5 @@
 """A whole run: its sources, shared out into lanes, and the file that their results go to."""
 
-import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -53,14 +52,14 @@ def run(
         results = _open_results(job, found, live)
         if results:
             stack.callback(results.close)
-        stop, lock = Stop(), threading.Lock()
+        stop = Stop()
         threads, turns = _share(job.threads, len(queues))
         lanes = []
         for parts in queues:
             title = streams.names.get(parts[0].sources[0].address, "detector")
             preview = stack.enter_context(closing(_preview(title, stop))) if job.show else None
             events = _events(parts, Lane(search, job, stop, threads, turns, preview), streams)
-            lanes.append(_saved(events, results, lock))
+            lanes.append(_saved(events, results))
         yield from merged(lanes, stop)
 
 
@@ -116,13 +115,10 @@ def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Event,
             yield streams.failure(first.address, error)
 
 
-def _saved(
-    events: Generator[Event, None, None], results: Writer | None, lock: threading.Lock
-) -> Iterator[Event]:
+def _saved(events: Generator[Event, None, None], results: Writer | None) -> Iterator[Event]:
     """A failure here is no source's own, and ends the run."""
     with closing(events):
         for event in events:
             if results and isinstance(event, Result):
-                with lock:
-                    results.write(event)
+                results.write(event)
             yield event

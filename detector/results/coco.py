@@ -43,10 +43,11 @@ class CocoWriter(Writer):
         self._images_end = self._space_end = len(_OPENING)
 
     def close(self) -> None:
-        if self._file is not None and not self._file.closed:
-            with suppress(DetectorError), self._writing():  # with its blanks, it is valid too
-                self._rewrite(space=0)
-        super().close()
+        with self._lock:
+            if self._file is not None and not self._file.closed:
+                with suppress(DetectorError), self._writing():  # with its blanks, it is valid too
+                    self._rewrite(space=0)
+            super().close()
 
     def _add(self, result: Result) -> None:
         place, number = result.place(), self._images + 1

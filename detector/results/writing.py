@@ -1,6 +1,7 @@
 """What the writers share: a file that is valid after every result, whatever ends the run."""
 
 import os
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,11 +17,12 @@ ImageIds = Mapping[str, int | str]
 
 
 class Writer(ABC):
-    """Nothing is touched before the first result."""
+    """Nothing is touched before the first result. Several threads may write."""
 
     def __init__(self, path: Path, *, live: bool = False) -> None:
         self.path, self.live = path, live
         self._file: FileIO | None = None
+        self._lock = threading.RLock()
 
     @staticmethod
     def is_log(path: Path) -> bool:
@@ -28,12 +30,13 @@ class Writer(ABC):
         return False
 
     def write(self, result: Result) -> None:
-        with self._writing():
+        with self._lock, self._writing():
             self._add(result)
 
     def close(self) -> None:
-        if self._file is not None:
-            self._file.close()
+        with self._lock:
+            if self._file is not None:
+                self._file.close()
 
     @abstractmethod
     def _add(self, result: Result) -> None: ...
