@@ -1,6 +1,5 @@
 """The checks that labels of every format pass on their way to becoming samples."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -23,12 +22,12 @@ def report_unlabelled(entries: Iterable[Entry], reading: Reading) -> None:
     """Name the images that lie among the labelled ones and have no labels themselves."""
     labelled = defaultdict(set)
     for path in (*(entry.path for entry in entries), *reading.left_out):
-        folder, name = os.path.split(path)
-        labelled[folder].add(name)
-    for folder, names in labelled.items():
-        if others := [n for n in names_in(Path(folder), IMAGE_SUFFIXES) if n not in names]:
+        labelled[path.parts[:-1]].add(path.name)
+    for parts, names in labelled.items():
+        folder = Path(*parts)
+        if others := [n for n in names_in(folder, IMAGE_SUFFIXES) if n not in names]:
             more = f", nor do {len(others) - 1:,} more in its folder" if others[1:] else ""
-            reading.problems.append(f"{Path(folder, others[0])}: has no labels{more}; left out")
+            reading.problems.append(f"{folder / others[0]}: has no labels{more}; left out")
 
 
 def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry, Size]]:
@@ -93,10 +92,12 @@ def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Readin
 
 def _in_pixels(box: Box, size: Size) -> Box:
     def scaled(fraction: float, extent: int) -> float:
-        if -_RELATIVE_SLACK <= fraction <= 1 + _RELATIVE_SLACK:
-            fraction = min(max(fraction, 0), 1)
+        if -_RELATIVE_SLACK <= fraction <= 0:
+            return 0
+        if 1 <= fraction <= 1 + _RELATIVE_SLACK:
+            return extent
         # Fractions are written to about six places; rounding gives the labelled pixel back.
-        return round(fraction * extent, 2)
+        return round(fraction * extent * 100) / 100
 
     (x0, y0, x1, y1), (width, height) = box, size
     return scaled(x0, width), scaled(y0, height), scaled(x1, width), scaled(y1, height)
@@ -104,6 +105,8 @@ def _in_pixels(box: Box, size: Size) -> Box:
 
 def _share_in_view(box: Box, size: Size) -> float:
     x0, y0, x1, y1 = box
+    if x0 >= 0 and y0 >= 0 and x1 <= size[0] and y1 <= size[1]:
+        return 1
     across = max(min(x1, size[0]) - max(x0, 0), 0) / (x1 - x0)
     down = max(min(y1, size[1]) - max(y0, 0), 0) / (y1 - y0)
     return across * down

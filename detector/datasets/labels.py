@@ -2,8 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -108,15 +107,27 @@ class Reading:
                 f"to take those for labels, give {file if file.name == 'gt.txt' else file.parent}"
             )
 
-    @contextmanager
-    def at(self, place: object) -> Iterator[None]:
+    def at(self, place: object) -> "_Recorder":
         """Record a fault in the block as an error at `place` and go on, so that all are named."""
-        try:
-            yield
-        except DetectorError as error:
-            self.errors.append(str(error))
-        except (ValueError, OSError, csv.Error) as error:
-            self.errors.append(f"{place}: {error}")
+        return _Recorder(place, self.errors)
+
+
+@dataclass(slots=True)
+class _Recorder:
+    """Entered for every box, where `contextmanager` would cost several times as much."""
+
+    place: object
+    errors: list[str]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if error is None or not isinstance(error, (DetectorError, ValueError, OSError, csv.Error)):
+            return False
+        named = isinstance(error, DetectorError)
+        self.errors.append(str(error) if named else f"{self.place}: {error}")
+        return True
 
 
 def from_corner(left: float, top: float, width: float, height: float) -> Box:

@@ -85,7 +85,7 @@ class SplitLists:
         return [
             replace(entry, split=split)
             for entry, each in zip(entries, splits, strict=True)
-            for split in each
+            for split in (each - {"trainval"} or each)
         ]
 
 
@@ -107,8 +107,11 @@ def _listing(folder: Path, entries: list[Entry]) -> _Listing:
 
 def _splits(entry: Entry, listing: _Listing, home: Path) -> set[str | None]:
     """Of several images with one name, a mention means the one whose folders agree best."""
+    mentions = listing.get(stem(entry.path.name), [])
+    if not any(mention.folders for mention in mentions):
+        return set() if entry.split else {mention.split for mention in mentions}
     by_agreement: dict[int, set[str | None]] = defaultdict(set)
-    for split, written, folders in listing.get(stem(entry.path.name), []):
+    for split, written, folders in mentions:
         pairs = zip(folders, map(folded, entry.path.parts[-2::-1]), strict=False)
         agreement = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         if agreement or not (entry.split or (folders and _is_another(home / written, entry))):
