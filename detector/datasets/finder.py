@@ -46,7 +46,7 @@ class ImageFinder:
 
     def _index(self, folder: Path, below: str) -> _Index:
         if (known := self._indexes.get((folder, below))) is None:
-            parent = _spelt_as_on_disk(folder, below)
+            parent = spelt_as_on_disk(folder, below)
             names = names_in(parent, IMAGE_SUFFIXES)
             index = {key(name): name for key in (stem, folded, str) for name in names}
             known = self._indexes[folder, below] = parent, index
@@ -117,7 +117,8 @@ def _with_image_folders(folder: Path) -> list[Path]:
     return [folder, *(each for each in folders_in(folder) if each.name.lower() in IMAGE_FOLDERS)]
 
 
-def _spelt_as_on_disk(folder: Path, below: str) -> Path:
+def spelt_as_on_disk(folder: Path, below: str) -> Path:
+    """A path below a folder, where its folders may be written in another letter case."""
     if (folder / below).is_dir():
         return folder / below
     for part in Path(below).parts:

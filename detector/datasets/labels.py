@@ -94,6 +94,8 @@ class Reading:
         elif may_hold_people(name) and plain(name) not in self._background:
             self.ignored_classes[name] += 1
             entry.labels.append(Label(box, True, place))
+        elif not name.strip():
+            raise ValueError("the box has no class")
         elif "\ufffd" in name and not all(map(str.isascii, self.person_names)):
             raise ValueError(f"the class {name!r:.40} is not UTF-8; save the file as UTF-8")
         else:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from detector.core.text import cell_number, flag, opening, read_text
@@ -20,16 +20,13 @@ from detector.datasets.labels import (
     mostly_hidden,
 )
 from detector.datasets.names import split_named
+from detector.media.images import IMAGE_SUFFIXES
 
 NAME = "CSV"
 
 _SUFFIXES = (".csv", ".tsv")
 _TITLE_LINES = 20
 """How many lines may come before the header."""
-_RETINANET_ROW = re.compile(
-    r"""[^,;\t\n]+\.\w+"?([,;\t])([-\d. "]*\1){4}( *"?[^\W\d][^,;\t\n]*)?$""", re.MULTILINE
-)
-"""keras-retinanet's tables have no header. A class by name in the last place marks them."""
 
 # Headings are compared in lower case, without spaces, punctuation, units or a leading "bbox".
 _HEADINGS = {
@@ -99,28 +96,42 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
                 entries[key] = _entry(row, header, place, folders, reading)
             if any(written := [cells[column] for column in header.box_columns]):
                 box = header.to_box(*map(header.number, written))
-                reading.label(entries[key], _class(row, header), box, place, _ignore(row, header))
+                name = row["class"] if "class" in header.columns else None
+                reading.label(entries[key], name, box, place, _ignore(row, header))
     mark_fractions(entries.values())
     yield from entries.values()
 
 
 def _header(text: str) -> _Header | None:
+    titles_only = True
     for line, content in enumerate(text[: 2**16].split("\n")[:_TITLE_LINES], 1):
         for delimiter in ",;\t|":
             cells = next(csv.reader([content], delimiter=delimiter), [])
-            headings = [
-                re.sub(r"^(bbox|box|bb)|\(.*\)|[\W_]", "", c.strip().lower()) for c in cells
-            ]
-            for spellings, to_box in _BOX_HEADINGS:
-                box = _columns(dict(zip("abcd", spellings, strict=True)), headings)
-                rest = ["" if i in box.values() else each for i, each in enumerate(headings)]
-                columns = _columns(_HEADINGS, rest)
-                if len(box) == 4 and "image" in columns:
-                    return _Header(line, delimiter, cells, columns, list(box.values()), to_box)
-    if retinanet := _RETINANET_ROW.match(text.lstrip()):
-        header = _header(retinanet[1].join(["image", "x1", "y1", "x2", "y2", "class"]))
-        return header and replace(header, line=0)
+            if titles_only and _is_retinanet_row(cells):
+                return _as_header(line - 1, delimiter, ["image", "x1", "y1", "x2", "y2", "class"])
+            if header := _as_header(line, delimiter, cells):
+                return header
+            titles_only &= sum(map(bool, cells)) < 5
     return None
+
+
+def _as_header(line: int, delimiter: str, cells: list[str]) -> _Header | None:
+    headings = [re.sub(r"^(bbox|box|bb)|\(.*\)|[\W_]", "", c.strip().lower()) for c in cells]
+    for spellings, to_box in _BOX_HEADINGS:
+        box = _columns(dict(zip("abcd", spellings, strict=True)), headings)
+        rest = ["" if i in box.values() else each for i, each in enumerate(headings)]
+        columns = _columns(_HEADINGS, rest)
+        if len(box) == 4 and "image" in columns:
+            return _Header(line, delimiter, cells, columns, list(box.values()), to_box)
+    return None
+
+
+def _is_retinanet_row(cells: list[str]) -> bool:
+    """keras-retinanet's tables have no header. A class by name in the sixth place marks them."""
+    if len(cells) < 6 or any(cells[6:]):
+        return False
+    pictured = cells[0].strip().lower().endswith(tuple(IMAGE_SUFFIXES))
+    return pictured and (any(map(str.isalpha, cells[5])) or not any(cells[1:]))
 
 
 def _columns(wanted: dict[str, str], headings: list[str]) -> dict[str, int]:
@@ -164,12 +175,6 @@ def _entry(
     size = header.number(row["image width"] or "0"), header.number(row["image height"] or "0")
     path = reading.images.find([row["image"]], folders)
     return Entry(path, place, stated_size=size, split=split_named(row["split"]))
-
-
-def _class(row: dict[str, str], header: _Header) -> str | None:
-    if "class" in header.columns and not row["class"]:
-        raise ValueError("the box has no class")
-    return row["class"] or None
 
 
 def _ignore(row: dict[str, str], header: _Header) -> bool:

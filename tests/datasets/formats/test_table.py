@@ -21,6 +21,7 @@ from tests.datasets.writers import (
         "sep=;\nFile Name;X_Min;Y_Min;X_Max;Y_Max\n a.jpg ; 10 ; 20 ; 40 ; 90",
         "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\nPerson.,10,20,30,70,a.jpg",
         "path\tx0\ty0\tx1\ty1\n/elsewhere/a.jpg\t10\t20\t40\t90",
+        "Labels\na.jpg;10,0;20;40;90;person;",
         "image,x_center,y_center,w,h\na.jpg,25,55,30,70",
         "ImageID,XMin,XMax,YMin,YMax\na,0.05,0.2,0.2,0.9",
     ],
@@ -44,6 +45,8 @@ def test_flags_and_splits(tmp_path):
     ("text", "message"),
     [
         ("a.jpg,10,20,40,90", "no header"),
+        ("pic,a,b,c,d,kind\na.jpg,10,20,30,70,person", "no header"),
+        ("image,x,y,w,h,class\na.jpg,10,20,30,70,", "has no class"),
         ("image;x;y;w;h\na.jpg;1,204;5;30;70", "thousands or decimals"),
         ("Title\nimage,x,y,w,h\n\na.jpg,10,20,,70", "csv:4: expected a number"),
         ("image,x,y,w,h\na.jpg,10,5,20,30,70", "csv:2: has 6 values"),

@@ -6,6 +6,7 @@ from detector import load_dataset
 from tests.datasets.writers import (
     BOX,
     YOLO_BOX,
+    as_yolo,
     names,
     parts,
     people,
@@ -141,6 +142,13 @@ def test_single_images_and_a_test_list_that_was_not_downloaded(tmp_path):
     assert (people(dataset), dataset.samples[0].exhaustive) == ([[BOX]], True)
     (problem,) = dataset.problems
     assert "the test images 'dev.txt' are missing" in problem
+
+
+def test_results_among_the_label_files_are_passed_over(tmp_path):
+    as_yolo(root := tmp_path / "set", {picture(tmp_path / "a.jpg"): [BOX]})
+    write(root / "labels" / "found.txt", "1,-1,11.00,21.00,30,70,0.8,-1,-1,-1")
+    dataset = load_dataset(root)
+    assert (people(dataset), dataset.problems) == ([[BOX]], ())
 
 
 def test_darknet(tmp_path):

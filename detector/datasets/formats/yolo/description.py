@@ -12,7 +12,7 @@ import yaml
 from detector.core.errors import DetectorError
 from detector.core.folders import files_in, tree
 from detector.core.text import lines, number, opening, read_text
-from detector.datasets.finder import tails
+from detector.datasets.finder import spelt_as_on_disk, tails
 from detector.datasets.labels import Reading
 from detector.datasets.names import images_in, is_split, split_named
 from detector.media.images import IMAGE_SUFFIXES
@@ -54,7 +54,7 @@ def parsed(file: Path) -> Description:
 
 def _darknet(file: Path) -> Description:
     pairs = (line.partition("=") for _, line in lines(file))
-    stated = {key.strip().lower(): value.strip() for key, _, value in pairs}
+    stated = {key.strip().lower(): value.strip(' \t"') for key, _, value in pairs}
     names = _located(stated.get("names", ""), [file.parent])
     # Its `eval` names a metric, and no split.
     lists: Description = {key: stated.get(key) for key in ("train", "valid", "test")}
@@ -126,6 +126,6 @@ def images_of(source: Path, roots: list[Path], reading: Reading) -> Iterator[Pat
 def _located(written: str, roots: list[Path]) -> Path | None:
     # Roboflow writes ../train/images for a folder that lies beside the file.
     spellings = [written.removeprefix("../"), written]
-    tried = [root / each for each in spellings for root in roots]
+    tried = [spelt_as_on_disk(root, each) for each in spellings for root in roots]
     tried += [root / below / name for below, name in tails(written) for root in roots]
     return next((path for path in tried if path.exists()), None)

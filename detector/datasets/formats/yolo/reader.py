@@ -31,7 +31,7 @@ def find(path: Path) -> list[Path]:
     images = subfolder(path, "images") or _counterpart(path, "labels", "images") or path
     if labels := _counterpart(images, "images", "labels"):
         folders = [folder for folder in tree(labels) if names_in(folder, [".txt"])]
-        if folders and not any(map(_is_foreign, openings(folders[0], ".txt"))):
+        if folders and not any(map(kitti.SIGNATURE.match, openings(folders[0], ".txt"))):
             return [images]
     return [images] if _has_labels_beside(images) else []
 
@@ -40,12 +40,8 @@ def _has_labels_beside(images: Path) -> bool:
     stems = set(map(stem, names_in(images, IMAGE_SUFFIXES)))
     files = [name for name in names_in(images, [".txt"]) if stem(name) in stems]
     if first := next(filter(None, (opening(images / name).strip() for name in files)), None):
-        return not _is_foreign(first)
+        return not (kitti.SIGNATURE.match(first) or _MOT_ROW.match(first))
     return len(files) == len(stems) > 0
-
-
-def _is_foreign(text: str) -> bool:
-    return bool(kitti.SIGNATURE.match(text) or _MOT_ROW.match(text))
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
