@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from detector.evaluation import evaluate
     from detector.media.video import read_video
     from detector.model import Detector
+    from detector.pipeline.tracks import track
     from detector.training import train
 
 # Names load on first use, so that `detector --help` does not wait for numba.
@@ -22,6 +23,7 @@ _HOMES = {
     "evaluate": "evaluation",
     "load_dataset": "datasets",
     "read_video": "media.video",
+    "track": "pipeline.tracks",
     "train": "training",
 }
 __all__ = [
@@ -32,6 +34,7 @@ __all__ = [
     "evaluate",
     "load_dataset",
     "read_video",
+    "track",
     "train",
 ]
 

@@ -12,6 +12,7 @@ LAYERS = [
     {"features", "svm", "media", "metrics"},
     {"search", "datasets", "output"},
     {"model", "results"},
+    {"following"},
     {"evaluation", "pipeline"},
     {"training", "report", "opencv", "demo"},
     {"cli"},

@@ -31,6 +31,7 @@ def detect(
     json: Switch = False,
     track: Switch = False,
     stride: int = 1,
+    fps: float | None = None,
     show: Switch = False,
     threads: int | None = None,
     timeout: float = 10,
@@ -65,6 +66,8 @@ def detect(
         Give each person an id and a trail, and count those who pass.
     stride
         Search only every Nth frame.
+    fps
+        Frames per second, for a folder of frames or a recording that states the wrong rate.
     show
         Open a preview window. Q closes it.
     threads
@@ -90,6 +93,7 @@ def detect(
         overwrite=overwrite,
         track=track,
         stride=stride,
+        fps=fps,
         show=show,
         threads=threads,
         timeout=timeout,

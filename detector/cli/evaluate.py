@@ -27,6 +27,8 @@ def evaluate(
     threshold: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
+    track: Switch = False,
+    fps: float | None = None,
     report: Path | None = None,
     overwrite: Switch = False,
     json: Switch = False,
@@ -52,6 +54,10 @@ def evaluate(
         The shortest person that models look for, in pixels. Every labelled person still counts.
     max_height
         The tallest person that models look for, in pixels.
+    track
+        Follow people through each sequence, and add MOTA, IDF1, HOTA and the count.
+    fps
+        Frames per second, for sequences that have no seqinfo.ini.
     report
         A web page (.html) to write, with the curves and the worst mistakes.
     overwrite
@@ -87,7 +93,7 @@ def evaluate(
     whole = load_dataset(data, person_names=person_names)
     dataset = whole.for_evaluation()
     # Files come first, so that a fault in one is named before the long work.
-    saved = [_score_file(file, whole, category, threshold) for file in files]
+    saved = [_score_file(file, whole, category, threshold, track) for file in files]
     with cluster(scheduler if models else None):
         searched = [
             evaluation.evaluate(
@@ -96,6 +102,8 @@ def evaluate(
                 min_height,
                 max_height=max_height,
                 threshold=threshold,
+                track=track,
+                fps=fps,
                 workers=threads,
             )
             for one in models
@@ -111,12 +119,16 @@ def evaluate(
 
 
 def _score_file(
-    file: str, dataset: "Dataset", category: int | None, threshold: float | None
+    file: str, dataset: "Dataset", category: int | None, threshold: float | None, track: bool
 ) -> "Evaluation":
     from detector.evaluation import read_detections, score
+    from detector.evaluation.tracks import why_not_tracks
 
     found = read_detections(file, dataset, category)
     scored = score(found, dataset, -math.inf if threshold is None else threshold, file)
+    if track and not scored.tracks:
+        obstacle = why_not_tracks(dataset.samples, found)
+        raise DetectorError(f"{file}: cannot score tracks: {obstacle}")
     scores = scored.found_scores
     has_margins = any(len(one) and one.probabilities is not None for one in found)
     if (

@@ -44,8 +44,10 @@ def around(centre: Floats, width: Floats, height: Floats) -> Floats:
 
 def with_aspect(boxes: Floats, aspect: float = PERSON_ASPECT) -> Floats:
     """The same centres and heights, with every width set to `aspect` of the height."""
-    height = heights(boxes)
-    return around(centres(boxes), aspect * height, height)
+    middle, half = (boxes[:, 0] + boxes[:, 2]) / 2, aspect / 2 * heights(boxes)
+    standard = boxes.astype(np.float64)
+    standard[:, 0], standard[:, 2] = middle - half, middle + half
+    return standard
 
 
 def are_standing(boxes: Floats) -> bool:

@@ -19,6 +19,8 @@ class Detections:
     """The calibrated chance that each box is a person. A model always gives these."""
     ids: Indices | None = None
     """Track numbers, once a tracker has seen the boxes."""
+    hidden: Mask | None = None
+    """Which tracked people were not seen, and were placed between their sightings."""
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -30,4 +32,5 @@ class Detections:
             self.scores[rows],
             None if self.probabilities is None else self.probabilities[rows],
             None if self.ids is None else self.ids[rows],
+            None if self.hidden is None else self.hidden[rows],
         )

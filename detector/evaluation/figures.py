@@ -11,6 +11,7 @@ from detector.core.arrays import Floats, Indices, Mask
 from detector.core.boxes import are_standing, heights
 from detector.core.folders import natural_order
 from detector.datasets.dataset import Sample
+from detector.evaluation.tracks import TrackFigures
 from detector.metrics import coco
 from detector.metrics.bootstrap import miss_rate_interval
 from detector.metrics.curve import Curve
@@ -42,6 +43,8 @@ class Evaluation:
     """Every detection, best first within its image."""
     found_scores: Floats
     threshold: float
+    tracks: TrackFigures | None = None
+    """Given where both the results and the labels have track ids."""
 
     @property
     def images(self) -> int:

@@ -13,6 +13,8 @@ from detector.core.errors import DetectorError
 from detector.core.parallel import each
 from detector.datasets.dataset import Dataset, Sample
 from detector.evaluation.figures import Evaluation
+from detector.evaluation.tracks import follow_samples, score_tracks, why_not_tracks
+from detector.media.frames import check_rate
 from detector.metrics.matching import ImageBoxes
 
 if TYPE_CHECKING:
@@ -26,15 +28,24 @@ def evaluate(
     *,
     max_height: float | None = None,
     threshold: float | None = None,
+    track: bool = False,
+    fps: float | None = None,
     workers: int | None = None,
 ) -> Evaluation:
     """Run `model` over the dataset and score it.
 
     The heights bound the search only: every labelled person still counts. Precision and recall
-    are read at `threshold`, or else at the model's own.
+    are read at `threshold`, or else at the model's own. With `track`, people are followed through
+    each sequence, at `fps` frames a second if that is given, and the tracks are scored too.
     """
     dataset = dataset.for_evaluation()
     samples = _counted(dataset)
+    if track:
+        if obstacle := why_not_tracks(samples):
+            raise DetectorError(f"{dataset.name}: cannot score tracks: {obstacle}")
+        check_rate(fps)
+        found = follow_samples(model, samples, (min_height, max_height), threshold, fps, workers)
+        return score(found, replace(dataset, samples=samples), name=model.name)
     detect = partial(
         model.detect, threshold=-math.inf, min_height=min_height, max_height=max_height, threads=1
     )
@@ -66,7 +77,8 @@ def score(
     if not (np.isfinite(scores).all() and np.isfinite(boxes.xyxy).all()):
         raise DetectorError(f"{name}: a box or a score is not a finite number")
     order = np.lexsort((-scores, boxes.images))
-    return Evaluation(name, samples, boxes[order], scores[order], threshold)
+    tracks = None if why_not_tracks(samples, found) else score_tracks(found, samples)
+    return Evaluation(name, samples, boxes[order], scores[order], threshold, tracks)
 
 
 def evaluated(dataset: Dataset) -> list[int]:

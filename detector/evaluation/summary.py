@@ -1,7 +1,7 @@
 """Evaluations as JSON, and as a table for the terminal and the report."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ PROTOCOLS = {
     "precision": "Dollár's matching: IoU 0.5, standing people's widths set to 0.41 of the height",
     "average_precision": "all points as in VOC 2010, on Dollár's matching",
     "coco_average_precision": "boxes as given, IoU 0.5 to 0.95, 100 detections per image",
+    "mota": "MOTChallenge's protocol: boxes as given, IoU 0.5, hidden people too",
     "by_height": "in pixels; each band against all false positives",
 }
 _FIGURES = (
@@ -20,6 +21,16 @@ _FIGURES = (
     *("average_precision", "coco_average_precision", "coco_average_precision_50", "threshold"),
     *("precision", "recall", "f1", "false_positives_per_image", "best_threshold", "best_f1"),
 )
+_TRACK_ROWS = {
+    label: lambda each, cell=cell: cell.format_map(asdict(each.tracks)) if each.tracks else "no ids"
+    for label, cell in {
+        "MOTA": "{mota:.1%}",
+        "IDF1": "{idf1:.1%}",
+        "HOTA": "{hota:.1%}",
+        "id switches": "{id_switches:,}",
+        "people counted": "{people_counted:,} of {people_labelled:,}",
+    }.items()
+}
 
 
 class Section(NamedTuple):
@@ -33,18 +44,23 @@ def as_json(evaluation: Evaluation) -> dict[str, Any]:
     """Every figure. JSON has no infinity, so an absent bound or threshold is None."""
     figures = {name: getattr(evaluation, name) for name in _FIGURES}
     bands = [_finite(asdict(band)) for band in evaluation.by_height]
-    return _finite(figures) | {"by_height": bands, "protocols": PROTOCOLS}
+    tracks = asdict(evaluation.tracks) if evaluation.tracks else {}
+    return _finite(figures) | tracks | {"by_height": bands, "protocols": PROTOCOLS}
 
 
 def sections(evaluations: Sequence[Evaluation]) -> list[Section]:
     """The figures of detectors on the same images, side by side."""
 
-    def section(title: str, figure: str, rows: dict[str, Callable[[Evaluation], str]]) -> Section:
+    def section(
+        title: str, figure: str, rows: Mapping[str, Callable[[Evaluation], str]]
+    ) -> Section:
         cells = {label: [cell(each) for each in evaluations] for label, cell in rows.items()}
         return Section(title, PROTOCOLS[figure], cells)
 
     bands = zip(*(each.by_height for each in evaluations), strict=True)
+    tracked = [section("Tracks", "mota", _TRACK_ROWS)] if any(e.tracks for e in evaluations) else []
     return [
+        *tracked,
         section("Misses", "log_average_miss_rate", {"log-average miss rate": _miss_rate}),
         section(
             "At the threshold",

@@ -22,6 +22,7 @@ np.empty(31 * 2**20, np.uint8)
 class Picture:
     def __init__(self, pixels: Pixels) -> None:
         self.height, self.width = pixels.shape[:2]
+        self.size = self.width, self.height
         # numba compiles anew for read-only arrays, so let all of them be read-only.
         self._pixels = pixels.view()
         self._pixels.flags.writeable = False

@@ -1,5 +1,6 @@
 """Frames, and the clock that keeps their times in order."""
 
+import math
 import threading
 from collections.abc import Iterator
 from typing import Any, Protocol
@@ -8,9 +9,15 @@ import numpy as np
 from PIL import Image
 
 from detector.core.arrays import Pixels
+from detector.core.errors import DetectorError
 
 DEFAULT_RATE = 25.0
 """Frames per second, where a source does not say."""
+
+
+def check_rate(fps: float | None) -> None:
+    if fps is not None and not 0 < fps < math.inf:
+        raise DetectorError(f"fps must be above 0, not {fps}")
 
 
 class Raster(Protocol):
@@ -67,6 +74,12 @@ class Frame:
             plane = self._raster.luma() if self._raster else None
             self._luma = _brightness(self.image) if plane is None else plane
         return self._luma
+
+    def lean(self, *, pixels: bool) -> "Frame":
+        """A copy to hold for long: in the codec's smaller form or, without `pixels`, black."""
+        black = np.ndarray((*self.size[::-1], 3), np.uint8, bytes(1), strides=(0, 0, 0))
+        image = (self._raster or self._image) if pixels else black
+        return Frame(image, self.index, self.time, self.clock)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Frame, (self.image, self.index, self.time, self.clock)

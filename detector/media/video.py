@@ -10,33 +10,41 @@ from typing import Self
 from detector.core.errors import DetectorError
 from detector.media.addresses import VideoSource, camera_number, is_url, public_name
 from detector.media.decoding import Decoder
-from detector.media.frames import Clock, Feed, Frame
+from detector.media.frames import Clock, Feed, Frame, check_rate
 from detector.media.live import Receiver
 
 __all__ = ["Frame", "Video", "read_video"]
 
 
 def read_video(
-    source: VideoSource, *, threads: int | None = None, timeout: float = 10, name: str | None = None
+    source: VideoSource,
+    *,
+    threads: int | None = None,
+    timeout: float = 10,
+    name: str | None = None,
+    fps: float | None = None,
 ) -> "Video":
     """Open a file, a URL or a camera's number, to loop over its frames.
 
     A recording gives every frame; if it is damaged, it raises DetectorError after the last.
     A live source gives its newest frame each time, and raises once it has been out of reach for
-    `timeout` seconds. `name` is what messages call it.
+    `timeout` seconds. `name` is what messages call it. `fps` replaces a recording's own times.
     """
     if source is None:
         raise DetectorError("a video must be a path, a URL or a camera's number, not None")
+    check_rate(fps)
     name = name or public_name(source)
     connect = partial(_connect, source, name, threads, timeout)
     feed = _interruptibly(connect) if is_url(source) else connect()
-    return Video(name, feed, partial(connect, live=True), timeout)
+    return Video(name, feed, partial(connect, live=True), timeout, fps)
 
 
 class Video:
     """An iterator of frames. It closes at its end, on leaving a `with` block, or when unused."""
 
-    def __init__(self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float) -> None:
+    def __init__(
+        self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float, fps: float | None
+    ) -> None:
         self.name = name
         """The source without its secrets."""
         self.live = feed.live
@@ -44,14 +52,14 @@ class Video:
         """It is one picture, as a camera's snapshot address gives."""
         self.length = feed.length
         """About how many frames there are, if that is known."""
-        self._feed = feed
+        self._feed, self._fps = feed, fps
         self._receiver = Receiver(name, feed, connect, timeout) if feed.live else None
-        self._frames = self._receiver.frames() if self._receiver else _every_frame(feed)
+        self._frames = self._receiver.frames() if self._receiver else _every_frame(feed, fps)
 
     @property
     def rate(self) -> float:
         """The usual frames per second, by the timestamps. A live source's settles as they come."""
-        return self._receiver.rate if self._receiver else self._feed.rate
+        return self._receiver.rate if self._receiver else self._fps or self._feed.rate
 
     @property
     def dropped(self) -> int:
@@ -107,8 +115,8 @@ def _interruptibly(connect: Callable[[], Feed]) -> Feed:
     return outcome.result()
 
 
-def _every_frame(feed: Feed) -> Generator[Frame, None, None]:
+def _every_frame(feed: Feed, fps: float | None) -> Generator[Frame, None, None]:
     clock = Clock(feed.rate)
     with closing(feed):
         for index, (image, recorded) in enumerate(feed):
-            yield Frame(image, index, clock.tick(recorded))
+            yield Frame(image, index, index / fps if fps else clock.tick(recorded))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from detector.core.arrays import Floats
-from detector.core.boxes import areas, heights, with_aspect
+from detector.core.boxes import areas, with_aspect
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
@@ -21,13 +21,11 @@ from detector.model.card import Card
 from detector.model.exchange import is_opencv_model, read_opencv_model
 from detector.model.file import read_model, write_model
 from detector.search.cascade import search
+from detector.search.pyramid import in_range
 from detector.search.stage import Candidates, Stage
 from detector.search.suppression import suppress
 
 BUNDLED = Path(__file__).parent / "bundled"
-
-_HEIGHT_TOLERANCE = 1.2
-"""A box's height is an estimate, so it may pass the bounds of the search by this factor."""
 
 
 def bundled_models() -> dict[str, Path]:
@@ -93,20 +91,16 @@ class Detector:
         if math.isnan(threshold):
             raise DetectorError("the threshold must be a number, not NaN")
         picture = Picture(read_image(image))
-        low, high = self._height_range(min_height, max_height)
-        searched = picture.width * picture.height * (self.config.stages[0].person / low) ** 2
-        if searched > MAX_PIXELS:
-            raise DetectorError(
-                f"looking for people {low:g} px tall would enlarge the image past the limit of "
-                f"{MAX_PIXELS:,} pixels; raise the minimum height"
-            )
-        with thread_map(threads, searched) as spread:
+        low, high = self.height_range(picture.size, min_height, max_height)
+        with thread_map(threads, self._pixels_searched(picture.size, low)) as spread:
             found = search(picture, self.stages, self.config.search, (low, high), spread=spread)
-        height = heights(found.boxes)
-        wanted = (height >= low / _HEIGHT_TOLERANCE) & (height <= high * _HEIGHT_TOLERANCE)
-        return self._best(found.take(wanted & (found.scores >= threshold)), picture)
+        wanted = in_range(found.boxes, low, high) & (found.scores >= threshold)
+        return self._best(found.take(wanted), picture)
 
-    def _height_range(self, low: float | None, high: float | None) -> tuple[float, float]:
+    def height_range(
+        self, size: tuple[int, int], low: float | None, high: float | None
+    ) -> tuple[float, float]:
+        """The checked bounds of a search in a picture of this size."""
         high = math.inf if high is None else high
         low = min(self.config.search.min_height, high) if low is None else low
         smallest = self.card.subject.smallest
@@ -114,7 +108,15 @@ class Detector:
             raise DetectorError(f"heights must be {smallest} px or more, not {low:g}")
         if not high >= low:
             raise DetectorError(f"the maximum height, {high:g}, is below the minimum, {low:g}")
+        if self._pixels_searched(size, low) > MAX_PIXELS:
+            raise DetectorError(
+                f"looking for people {low:g} px tall would enlarge the image past the limit of "
+                f"{MAX_PIXELS:,} pixels; raise the minimum height"
+            )
         return low, high
+
+    def _pixels_searched(self, size: tuple[int, int], low: float) -> float:
+        return size[0] * size[1] * (self.config.stages[0].person / low) ** 2
 
     def _best(self, found: Candidates, picture: Picture) -> Detections:
         limits = self.config.search

@@ -37,7 +37,8 @@ def draw(image: ImageLike, found: Detections, trails: Mapping[int, Floats] | Non
     for row in reversed(range(len(found))):  # the best end up on top
         x0, y0, x1, y1 = np.rint(found.xyxy[row]).astype(int).tolist()
         colour = _colour(0 if found.ids is None else int(found.ids[row]))
-        cv2.rectangle(canvas, (x0, y0), (x1 - 1, y1 - 1), colour, line)
+        hidden = found.hidden is not None and found.hidden[row]
+        cv2.rectangle(canvas, (x0, y0), (x1 - 1, y1 - 1), colour, 1 if hidden else line)
         _label(canvas, _caption(found, row), (x0 - line // 2, y0), colour, unit)
     return canvas
 

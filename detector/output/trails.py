@@ -28,10 +28,4 @@ class Trails:
             return {}
         _, ids, feet = zip(*self._steps, strict=True)
         all_ids, all_feet = np.concatenate(ids), np.concatenate(feet)
-        return {track: _smoothed(all_feet[all_ids == track]) for track in ids[-1].tolist()}
-
-
-def _smoothed(points: Floats, reach: int = 3) -> Floats:
-    """A moving average, since boxes jitter by a few pixels."""
-    padded = np.pad(points, ((reach, reach), (0, 0)), "edge")
-    return np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0).mean(axis=2)
+        return {track: all_feet[all_ids == track] for track in ids[-1].tolist()}

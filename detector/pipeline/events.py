@@ -1,6 +1,6 @@
 """What a run reports besides its results: a summary of each video, and a line for each failure."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from detector.core.detections import Detections
@@ -17,15 +17,13 @@ class Summary:
     """How many people were tracked."""
     dropped: int | None = None
     """How many frames of a live source went unseen."""
-    _ids: set[int] = field(default_factory=set, repr=False, compare=False)
 
     def add(self, found: Detections | None) -> None:
         self.frames += 1
         if found is not None:
             self.detections += len(found)
             if found.ids is not None:
-                self._ids.update(found.ids.tolist())
-                self.passed = len(self._ids)
+                self.passed = max([self.passed or 0, *found.ids.tolist()])  # ids count up from 1
 
     def __str__(self) -> str:
         parts = [counted(self.frames, "frame"), counted(self.detections, "detection")]

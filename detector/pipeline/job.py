@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike, refuse_url
+from detector.media.frames import check_rate
 from detector.results.formats import check_results_name
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Job:
     track: bool = False
     stride: int = 1
     """Search every Nth frame."""
+    fps: float | None = None
+    """Frames per second, in place of a recording's or a folder's own."""
     show: bool = False
     threads: int | None = None
     timeout: float = 10
@@ -33,6 +36,7 @@ class Job:
         for name in ("stride", "threads"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise DetectorError(f"{name} must be at least 1, not {value}")
+        check_rate(self.fps)
         if not self.timeout > 0:
             raise DetectorError(f"timeout must be above 0 seconds, not {self.timeout}")
         refuse_url(self.output or "")

@@ -48,7 +48,10 @@ class Marker:
 class Film:
     """A video that is encoded on a thread of its own. Its first frame sets its size."""
 
-    def __init__(self, part: Part, footage: "Video | Reel", threads: int | None) -> None:
+    def __init__(
+        self, part: Part, footage: "Video | Reel", threads: int | None, *, retimed: bool
+    ) -> None:
+        self._retimed = retimed
         self.whole = False
         """The source was read to its end, so its sound is too."""
         self._part, self._footage, self._threads = part, footage, threads
@@ -87,7 +90,7 @@ class Film:
             (image.shape[1], image.shape[0]),
             footage.rate,
             mark=Mark.LIVE if footage.live else Mark.COPY,
-            sound_from=address if rereadable and not footage.live else None,
+            sound_from=address if rereadable and not (footage.live or self._retimed) else None,
             threads=self._threads,
         )
 

@@ -16,12 +16,12 @@ class Reel:
 
     live = False
 
-    def __init__(self, addresses: list[str], threads: int) -> None:
+    def __init__(self, addresses: list[str], threads: int, fps: float | None) -> None:
         from detector.datasets import frame_rate
 
         folder = Path(addresses[0]).parent
         self.name = str(folder)
-        self.rate = frame_rate(folder) or DEFAULT_RATE
+        self.rate = fps or frame_rate(folder) or DEFAULT_RATE
         self.length = len(addresses)
         self.problems: deque[DetectorError] = deque()
         """The pictures that were passed over, for the reader to take."""

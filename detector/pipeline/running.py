@@ -105,7 +105,7 @@ def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Event,
         try:
             if first.kind == "picture":
                 addresses = [source.address for source in part.sources]
-                yield from watch(Reel(addresses, lane.threads or cores()), part, lane)
+                yield from watch(Reel(addresses, lane.threads or cores(), lane.job.fps), part, lane)
             elif video := streams.open(first.address, lane.stop, lane.threads):
                 with video:
                     if video.live:

@@ -1,7 +1,7 @@
 """What to look for, and the search of a video's frames."""
 
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from detector.core.arrays import Pixels
@@ -37,7 +37,7 @@ class Search:
 
 
 def sightings(
-    search: Search, frames: Iterable[Frame], job: Job, *, rate: float, live: bool, threads: int
+    search: Search, frames: Iterable[Frame], job: Job, *, live: bool, threads: int
 ) -> Generator[Sighting, None, None]:
     """Each frame once and in order, with its people, however much later that may be.
 
@@ -45,14 +45,19 @@ def sightings(
     that is yielded after that is still drawn and saved.
     """
     if not job.track:
-        yield from _searched(search, frames, job.stride, live, threads)
-        return
-    from detector.output.tracking import Tracker
+        return _searched(search, frames, job.stride, live, threads)
+    from detector.following import follow
 
-    tracker = Tracker(search.model, rate / job.stride, search.threshold)
-    faint = replace(search, threshold=tracker.floor)
-    for frame, found in _searched(faint, frames, job.stride, live, threads):
-        yield frame, None if found is None else tracker.update(found, frame.time)
+    return follow(
+        search.model,
+        frames,
+        threshold=search.threshold,
+        heights=(search.min_height, search.max_height),
+        stride=job.stride,
+        live=live,
+        keep_pixels=job.output is not None or job.show,
+        threads=threads,
+    )
 
 
 def _searched(

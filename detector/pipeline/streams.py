@@ -83,7 +83,9 @@ class Streams:
         from detector.media.video import read_video
 
         name = self.names.get(address)
-        return read_video(address, threads=threads, timeout=self._job.timeout, name=name)
+        return read_video(
+            address, threads=threads, timeout=self._job.timeout, fps=self._job.fps, name=name
+        )
 
 
 def _hang_up(answer: "Future[Video | None]") -> None:

@@ -47,6 +47,8 @@ class Result:
                 person["probability"] = round(float(found.probabilities[row]), 5)
             if found.ids is not None:
                 person["id"] = int(found.ids[row])
+            if found.hidden is not None and found.hidden[row]:
+                person["hidden"] = True
             yield person
 
 

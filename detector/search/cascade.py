@@ -10,7 +10,7 @@ from typing import Any
 from detector.core.boxes import with_aspect
 from detector.core.settings import SearchSettings
 from detector.features import Picture
-from detector.search.pyramid import level_heights, tallest_person, tiles
+from detector.search.pyramid import Tile, levels
 from detector.search.stage import Candidates, Stage
 from detector.search.suppression import suppress
 from detector.search.window import BATCH
@@ -29,23 +29,41 @@ def search(
 ) -> Candidates:
     """Every candidate that passes all stages, before the final suppression."""
     floors = floors or [stage.settings.floor for stage in stages]
-    first, size = stages[0], (picture.width, picture.height)
-    aspect = first.window.aspect
-    levels = level_heights(
-        heights[0], min(heights[1], tallest_person(*size, aspect)), settings.levels_per_octave
-    )
-    work = [tile for height in levels for tile in tiles(*size, height, first.window)]
+    pyramid = levels(picture.size, heights, settings.levels_per_octave, stages[0].window)
+    work = [tile for level in pyramid.values() for tile in level]
+    found = scan(picture, stages, work, floors[0], spread)
+    return refine(picture, found, stages[1:], settings, floors[1:], spread)
+
+
+def scan(
+    picture: Picture, stages: Sequence[Stage], work: Sequence[Tile], floor: float, spread: Map = map
+) -> Candidates:
+    """The first stage's candidates in these tiles."""
     if work:
         forms = dict.fromkeys(form for stage in stages for form in stage.window.features.forms)
         list(spread(picture.octaves, forms))
-    found = Candidates.join(list(spread(partial(first.scan, picture, floors[0]), work)))
+    return Candidates.join(list(spread(partial(stages[0].scan, picture, floor), work)))
 
-    for earlier, stage in enumerate(stages[1:], start=1):
-        before = distinct(found, settings, aspect)
+
+def refine(
+    picture: Picture,
+    found: Candidates,
+    stages: Sequence[Stage],
+    settings: SearchSettings,
+    floors: Sequence[float] | None = None,
+    spread: Map = map,
+    looks: int = 1,
+) -> Candidates:
+    """Let each stage look again at candidates whose scores are the mean of `looks` margins."""
+    for index, stage in enumerate(stages):
+        if not len(found.scores):
+            break
+        before = distinct(found, settings, stage.window.aspect)
         batches = [before.boxes[i : i + BATCH] for i in range(0, len(before.boxes), BATCH)]
         found = Candidates.join(list(spread(partial(stage.look, picture), batches)))
-        scores = (earlier * before.scores + found.scores) / (earlier + 1)
-        found = found._replace(scores=scores).take(scores >= floors[earlier])
+        scores = ((looks + index) * before.scores + found.scores) / (looks + index + 1)
+        floor = floors[index] if floors else stage.settings.floor
+        found = found._replace(scores=scores).take(scores >= floor)
     return found
 
 

@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from detector.core.arrays import Floats, Mask
 from detector.search.window import Window
 
 _OVERHANG = 0.12
 """How far a person may reach beyond the top or bottom of the image, as a part of their height."""
 _SIDE_OVERHANG = 0.35
 """The same at the sides, as a part of their width."""
+_HEIGHT_TOLERANCE = 1.2
+"""A box's height is an estimate, so it may pass the bounds of the search by this factor."""
 _TILE = 640
 """The longest side of a tile, in its level's pixels, before the overlap with its neighbours."""
 
@@ -24,6 +27,22 @@ class Tile(NamedTuple):
     """Image pixels from one window to the next."""
     rows: int
     columns: int
+
+
+def levels(
+    size: tuple[int, int], heights: tuple[float, float], per_octave: int, window: Window
+) -> dict[float, list[Tile]]:
+    """The tiles that search a picture for people of these heights, by their level's height."""
+    tallest = min(heights[1], tallest_person(*size, window.aspect))
+    return {
+        height: list(tiles(*size, height, window))
+        for height in level_heights(heights[0], tallest, per_octave)
+    }
+
+
+def in_range(boxes: Floats, low: float, high: float) -> Mask:
+    height = boxes[:, 3] - boxes[:, 1]
+    return (height >= low / _HEIGHT_TOLERANCE) & (height <= high * _HEIGHT_TOLERANCE)
 
 
 def level_heights(low: float, high: float, per_octave: int) -> list[float]:

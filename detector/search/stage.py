@@ -29,6 +29,8 @@ class Candidates(NamedTuple):
 
     @staticmethod
     def join(parts: "list[Candidates]") -> "Candidates":
+        if len(parts) == 1:
+            return parts[0]
         return Candidates(*map(np.concatenate, zip(NO_CANDIDATES, *parts, strict=True)))
 
     def take(self, rows: Indices | Mask) -> "Candidates":

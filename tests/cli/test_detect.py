@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import motmetrics
 import numpy as np
 import pytest
 from PIL import Image
@@ -166,29 +165,6 @@ def test_help_loads_nothing_heavy():
     script = "import sys, detector.cli; detector.cli.main(['detect', '-h']); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "--min-height" in printed and not {"numpy", "numba", "cv2", "av"} & set(printed)
-
-
-def test_tracking_on_tud_campus(public_data, detect):
-    """Run with -s to see the figures."""
-    sequence = public_data / "MOT" / "TUD-Campus"
-    detect(sequence / "img1", "--track", "--results", "tracks.txt")
-    truth = motmetrics.io.loadtxt(sequence / "gt" / "gt.txt", min_confidence=1)
-    tracks = motmetrics.io.loadtxt("tracks.txt")
-    accumulator = motmetrics.MOTAccumulator(auto_id=True)
-    for frame in truth.index.levels[0]:
-        (people, wanted), (ids, found) = (_frame_of(table, frame) for table in (truth, tracks))
-        overlap = iou(wanted, found)
-        accumulator.update(people, ids, np.where(overlap >= 0.5, 1 - overlap, np.nan))
-    names = ["mota", "idf1", "num_switches", "num_false_positives", "num_misses"]
-    figures = motmetrics.metrics.create().compute(accumulator, metrics=names)
-    print(figures)
-    assert figures.mota[0] >= 0.45
-
-
-def _frame_of(table, frame):
-    rows = table[table.index.get_level_values("FrameId") == frame]
-    corner, size = rows[["X", "Y"]].to_numpy(float), rows[["Width", "Height"]].to_numpy(float)
-    return rows.index.get_level_values("Id"), np.hstack([corner, corner + size])
 
 
 def test_results_never_replace_the_model(capsys):

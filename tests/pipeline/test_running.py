@@ -127,21 +127,18 @@ def test_a_video_keeps_its_frames_times_and_sound(threads):
 
 
 def test_a_stride_searches_fewer_frames_but_writes_them_all():
-    *found, summary = events(write_clip(Path("a.mp4"), 20), output="b.mp4", stride=3, track=True)
+    *found, summary = events(write_clip(Path("a.mp4"), 20), output="b.mp4", stride=3)
     assert [result.frame for result in found] == list(range(0, 20, 3))
-    assert [result.detections.ids.tolist() for result in found[1:]] == [[1]] * 6
-    assert str(summary) == "a.mp4: 20 frames, 6 detections, 1 person passed"
+    assert str(summary) == "a.mp4: 20 frames, 7 detections"
     frames = list(read_video("b.mp4"))
     assert len(frames) == 20 and has_outline(frames[8].image, 6)
 
 
-def test_a_folder_of_frames_is_tracked_as_one_film():
+def test_a_folder_of_frames_is_one_film():
     pictures(*(f"in/{number}.png" for number in range(12)))
-    events("in", track=True, results="a.txt", output="a.mp4")
-    assert Path("a.txt").read_text().splitlines()[-1].startswith("12,1,33.00,21.00,20.0,50.0,")
-    assert len(list(read_video("a.mp4"))) == 12
-    events("in", track=True, output="out")
-    assert has_outline(read_image("out/11.png"), 11)
+    events("in", results="a.txt", output="a.mp4", fps=4)
+    assert Path("a.txt").read_text().splitlines()[-1].startswith("12,-1,33.00,21.00,20.0,50.0,")
+    assert [frame.time for frame in read_video("a.mp4")] == pytest.approx(np.arange(12) / 4)
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -180,7 +177,7 @@ def test_only_a_few_frames_are_held_at_once():
             held[id(image)] = image
             return super().detect(image)
 
-    job = Job(output="b.mp4", results="b.json", track=True, threads=2)
+    job = Job(output="b.mp4", results="b.json", threads=2)
     running = run(Search(Watching()), [write_clip(Path("a.mp4"), 200)], job)
     assert max(len(held) for _ in running) < 12
 

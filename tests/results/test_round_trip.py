@@ -68,6 +68,7 @@ def test_saved_results_score_as_the_model_does(street, tmp_path, source, track, 
     found = [event.detections for event in events if isinstance(event, Result)]
     for dataset in (replace(whole, samples=whole.samples[first:]), later):
         direct, read = found[-len(dataset) :], read_detections(job.results, dataset)
+        direct = [replace(one, xyxy=one.xyxy.round(2)) for one in direct]  # as they are written
         expected = score(direct, dataset) if track else evaluate(MODEL, dataset, workers=1)
         assert expected.average_precision > 0.1
         assert figures(score(read, dataset)) == pytest.approx(figures(expected), abs=2e-3)
@@ -95,7 +96,7 @@ def test_pycocotools_reads_results_with_a_datasets_ids(street, tmp_path):
 def test_trackeval_scores_later_frames_against_the_whole_sequence(street, tmp_path):
     folder, _ = street
     samples = load_dataset(folder).samples[6:]
-    job = Job(results=tmp_path / "tracks.txt", track=True)
+    job = Job(results=tmp_path / "tracks.txt", track=True, fps=8)
     *results, _ = run(Search(MODEL), [sample.path for sample in samples], job)
     assert int(job.results.read_text().splitlines()[-1].split(",")[0]) == samples[-1].image_id
     clear = evaluate_mot_sequence(folder / "gt" / "gt.txt", job.results).CLEAR

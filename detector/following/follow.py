@@ -1,0 +1,64 @@
+"""The loop: look at some frames, link what is seen, and report every frame a little later."""
+
+import math
+from collections import deque
+from collections.abc import Generator, Iterable
+
+from detector.core.detections import Detections
+from detector.following.lookout import Lookout
+from detector.media.frames import Frame
+from detector.model import Detector
+from detector.output.tracking import Tracker
+
+_LOOK_SECONDS = 0.075
+"""The least time between looks. People move so smoothly that more would add nothing."""
+_RECORDED_DELAY, _LIVE_DELAY = 5.0, 0.5
+"""How long a frame's result may wait for later frames, in seconds."""
+_MOST_WAITING = 400 * 10**6
+"""Pixels. Above 1080p at 40 frames a second, this shortens the delay."""
+
+
+def follow(
+    model: Detector,
+    frames: Iterable[Frame],
+    *,
+    threshold: float | None = None,
+    heights: tuple[float | None, float | None] = (None, None),
+    stride: int = 1,
+    live: bool = False,
+    keep_pixels: bool = False,
+    threads: int | None = None,
+) -> Generator[tuple[Frame, Detections | None], None, None]:
+    """Each frame with its people, or with None if the stride passes over it.
+
+    The frames come back black, unless `keep_pixels`.
+    """
+    tracker = Tracker(model, threshold=threshold)
+    lookout = Lookout(model, tracker, heights, threads)
+    delay = _LIVE_DELAY if live else _RECORDED_DELAY
+    waiting: deque[tuple[Frame, bool]] = deque()
+    looked, before, passed_over = -math.inf, 0.0, None
+
+    def oldest() -> tuple[Frame, Detections | None]:
+        frame, wanted = waiting.popleft()
+        return frame, tracker.people_at(frame.time) if wanted else None
+
+    for number, frame in enumerate(frames):
+        if wanted := number % stride == 0:
+            passed_over = frame
+            if frame.time - looked >= _LOOK_SECONDS:
+                lookout.look(frame)
+                looked, passed_over = frame.time, None
+        waiting.append((frame.lean(pixels=keep_pixels), wanted))
+        # A slow camera's next frame would come too late to wait for.
+        due, before = frame.time + (frame.time - before) - delay, frame.time
+        most = _MOST_WAITING / math.prod(frame.size)
+        while waiting and (waiting[0][0].time <= due or len(waiting) > most):
+            if waiting[0][1] and waiting[0][0].time > looked:
+                break
+            yield oldest()
+    if passed_over:
+        lookout.look(passed_over)
+    tracker.finish()
+    while waiting:
+        yield oldest()

@@ -1,0 +1,107 @@
+"""The sightings that are taken for one person."""
+
+import math
+
+import numpy as np
+
+from detector.core.arrays import Floats
+from detector.output.tracking import motion
+from detector.output.tracking.paths import MARGIN, TIME
+
+_EVIDENCE = 0.1
+"""The margins times seconds that make a track credible."""
+_FLEETING = 0.6
+"""With less, a track that is over is more likely a glimpse of someone known than someone new."""
+_MOST_MARGIN, _MOST_SECONDS = 1.0, 0.2
+"""What one sighting can count for."""
+_STIR_SECONDS, _STIR_FADES = 0.22, 2.0
+"""Stirring must last, since a shadow or a change of light stirs a poster too."""
+_TRAVEL = 0.3
+"""In heights. The box of a poster jitters less."""
+_CLOTHES_FADE = 15.0
+"""Seconds over which the remembered colours give way, as the person turns or the light changes."""
+_VOUCH = 2.0
+"""What the likeness of their clothes adds to the margin of someone known."""
+
+
+class Track:
+    """It takes sightings while it is open. Once closed, it can only be joined to a later track."""
+
+    def __init__(self, row: Floats, clothes: Floats, scene: int) -> None:
+        self.scene = scene
+        """How many cuts came before it."""
+        self.path = row[None].copy()
+        self.state = motion.state_after(self.path)
+        self.clothes = clothes.copy()
+        self.first = self.last = self.last_sure = float(row[TIME])
+        self.open = True
+        self.credible = False
+        """It has been seen well enough to look like a person."""
+        self.alive = False
+        """It has moved, as a poster does not."""
+        self.settled = False
+        """It is too late to join it to an earlier track."""
+        self.left = False
+        """It closed on its way out of the picture."""
+        self.id = 0
+        self._origin = self.state[:, 0].tolist()
+        self._evidence = self._stirred = 0.0
+
+    @property
+    def fleeting(self) -> bool:
+        return not (self.open or self.id) and self._evidence < _FLEETING
+
+    def extend(
+        self, row: Floats, clothes: Floats, *, stirring: bool, likeness: float, weight: float
+    ) -> None:
+        """Add a sighting, whose clothes count by `weight`."""
+        time, margin = float(row[TIME]), float(row[MARGIN])
+        seconds = time - self.last
+        motion.carry(self.state, self.last, row[None])
+        self.path, self.last = np.concatenate((self.path, row[None])), time
+        self.clothes *= math.exp(-weight * seconds / _CLOTHES_FADE)
+        self.clothes += weight * clothes
+        if margin + _VOUCH * max(likeness, 0) * self.credible >= 0:
+            self.last_sure = time
+        if self._evidence < _FLEETING or not self.alive:
+            self._weigh(seconds, stirring and margin >= 0)
+
+    def close(self) -> None:
+        """Faint sightings count only if a sure one follows, since they drift onto the scenery."""
+        self.open = False
+        if self.last_sure < self.last and self.path[0, TIME] <= self.last_sure:
+            self.path, self.last = self.until(self.last_sure), self.last_sure
+            self.state = motion.state_after(self.path)
+
+    def absorb(self, later: "Track") -> None:
+        self.path = np.concatenate((self.path, later.path))
+        self.state, self.last, self.last_sure = later.state, later.last, later.last_sure
+        self.open, self.left = later.open, later.left
+        self.clothes += later.clothes
+        self.alive |= later.alive
+        self._evidence += later._evidence
+
+    def until(self, time: float) -> Floats:
+        return self.path[: self.path[:, TIME].searchsorted(time, "right")]
+
+    def forget_before(self, time: float) -> None:
+        self.path = self.path[max(len(self.until(time)) - 1, 0) :]
+        self.first = float(self.path[0, TIME])
+
+    def ahead(self, time: float) -> Floats:
+        """The row that is expected at a later time."""
+        row = self.path[-1].copy()
+        motion.predict(self.state, time - self.last, row)
+        return row
+
+    def _weigh(self, seconds: float, stirring: bool) -> None:
+        counted = min(seconds, _MOST_SECONDS)
+        # The first sighting has no duration until the second comes.
+        margins = self.path[:, MARGIN] if len(self.path) == 2 else self.path[-1:, MARGIN]
+        self._evidence += counted * sum(min(margin, _MOST_MARGIN) for margin in margins.tolist())
+        self.credible |= self._evidence >= _EVIDENCE
+        self._stirred = self._stirred * math.exp(-seconds / _STIR_FADES) + counted * stirring
+        x, y, size = (self.state[:, 0] - self._origin).tolist()
+        height = math.exp(self._origin[2])
+        travel = math.hypot(x / height, y / height, size)
+        self.alive |= self._stirred >= _STIR_SECONDS or travel >= _TRAVEL

@@ -1,0 +1,206 @@
+"""From the sightings of each look to people with ids."""
+
+import math
+from collections import deque
+from typing import Protocol
+
+import numpy as np
+
+from detector.core.arrays import Floats, Pixels
+from detector.core.boxes import areas, iou
+from detector.core.detections import Detections
+from detector.core.errors import DetectorError
+from detector.output.tracking.matching import OPENING_SECONDS, joins, match
+from detector.output.tracking.paths import COLUMNS, MARGIN, as_rows, boxes_of, smoothed
+from detector.output.tracking.sightings import Sightings, View
+from detector.output.tracking.track import Track
+
+_FAINT_MARGIN = 1.1
+"""How far below the threshold a box may score and still continue a track."""
+_UNSEEN_SECONDS, _UNSURE_SECONDS = 0.35, 1.5
+"""A track closes after this long with no sighting, or with only faint ones."""
+_SOUGHT_SECONDS, _RIVAL_SECONDS, _MEMORY_SECONDS = 1.0, 1.5, 12.0
+"""How long a lost person is looked for, may lay claim to a sighting, and can get their id back."""
+_FILLED_SECONDS = 4.0
+"""Across a longer gap, a straight line says too little about where the person was."""
+_KEPT_SECONDS = 2.0
+"""Of each path's past, for smoothing."""
+_LEAVING_SECONDS, _IN_VIEW = 1.0, 0.7
+"""Someone has left if, that much later, less than this share of them would be in the picture."""
+_CROWDED_IOU, _CROWDED_WEIGHT = 0.1, 0.3
+"""The colours in a box that overlaps others may be a neighbour's."""
+
+
+class Calibrated(Protocol):
+    """What a tracker needs of a model."""
+
+    @property
+    def threshold(self) -> float: ...
+    def probability(self, scores: Floats) -> Floats: ...
+
+
+class Tracker:
+    """Gives each person an id, from 1. Use one tracker for one video.
+
+    Boxes above the threshold start tracks. Fainter ones only continue them, so detect with
+    `threshold=tracker.floor`. Updates that give no time come `rate` times a second.
+
+    `update` answers at once. A caller who can wait gives each look to `observe`, and asks
+    `people_at` some seconds later, when gaps can be filled and doubts have been settled.
+    """
+
+    def __init__(self, model: Calibrated, rate: float = 25, threshold: float | None = None) -> None:
+        self.threshold = model.threshold if threshold is None else threshold
+        self.floor = self.threshold - _FAINT_MARGIN
+        self.count = 0
+        """How many people have been given an id."""
+        self._model, self._period = model, 1 / rate
+        self._tracks: list[Track] = []
+        self._looks: deque[tuple[float, View]] = deque()
+        self._observed = self._told = self._tidied = -math.inf
+        self._scene = 0
+        nobody = np.empty(0)
+        self._nobody = Detections(np.empty((0, 4)), nobody, nobody, nobody.astype(int), nobody > 0)
+
+    def update(
+        self, found: Detections, time: float | None = None, image: Pixels | None = None
+    ) -> Detections:
+        """The people at `time`, in seconds, with ids. Given the image, their clothes count too."""
+        time = max(self._observed + self._period, 0) if time is None else time
+        boxes, scores = (np.array(values, np.float64) for values in (found.xyxy, found.scores))
+        size = None if image is None else (image.shape[1], image.shape[0])
+        self.observe(Sightings.of(boxes, scores, image), time, View(size))
+        return self.people_at(time)
+
+    def expected(self, time: float, view: View) -> Floats:
+        """The boxes where the known people should be."""
+        sought = [
+            track.ahead(time)
+            for track in self._tracks
+            if track.open or (self._lost(track, time, _SOUGHT_SECONDS) and not track.left)
+        ]
+        return boxes_of(np.array(sought).reshape(-1, COLUMNS), view.offset)
+
+    def observe(self, seen: Sightings, time: float, view: View) -> None:
+        if not time >= self._observed:
+            raise DetectorError(
+                f"a tracker's times must not go back: {time} after {self._observed}"
+            )
+        for track in self._tracks:
+            unseen = track.last < self._observed and time - track.last > _UNSEEN_SECONDS
+            unsure = self._observed - track.last_sure > _UNSURE_SECONDS
+            if track.open and (unseen or unsure or view.cut):
+                self._close(track)
+        self._scene += view.cut
+        self._observed = time
+        self._looks.append((time, view))
+        if len(seen.scores):
+            self._link(seen, time, view)
+
+    def finish(self) -> None:
+        """No more looks will come."""
+        for track in self._tracks:
+            if track.open:
+                self._close(track)
+
+    def people_at(self, time: float) -> Detections:
+        """Ask in order of time, and no later than the last look."""
+        self._settle(time)
+        view, spacing = self._view_at(time)
+        present = [
+            t
+            for t in self._tracks
+            if t.settled and t.alive and t.first <= time <= t.last and not t.fleeting
+        ]
+        if not present:
+            return self._nobody
+        rows = np.empty((len(present), COLUMNS))
+        gaps = np.array([smoothed(track.path, time, rows[n]) for n, track in enumerate(present)])
+        boxes = boxes_of(rows, view.offset)
+        if view.size:
+            np.minimum(np.maximum(boxes, 0, out=boxes), view.size * 2, out=boxes)
+        scores = rows[:, MARGIN] + self.threshold
+        order = (-scores).argsort(kind="stable")
+        order = order[((gaps <= _FILLED_SECONDS + spacing) & (areas(boxes) > 0))[order]]
+        ids = np.array([self._id(present[n]) for n in order.tolist()], int)
+        scores, hidden = scores[order], gaps[order] > spacing
+        return Detections(boxes[order], scores, self._model.probability(scores), ids, hidden)
+
+    def _id(self, track: Track) -> int:
+        if not track.id:
+            track.id = self.count = self.count + 1
+        return track.id
+
+    def _lost(self, track: Track, time: float, seconds: float) -> bool:
+        return track.credible and track.scene == self._scene and time - track.last <= seconds
+
+    def _link(self, seen: Sightings, time: float, view: View) -> None:
+        rows = as_rows(seen.boxes, seen.scores - self.threshold, float(time), view.offset)
+        rivals = [t for t in self._tracks if t.open or self._lost(t, time, _RIVAL_SECONDS)]
+        overlaps = (iou(seen.boxes, seen.boxes).sum(axis=1) - 1).tolist()
+        unclaimed = rows[:, MARGIN] >= 0
+        for track, n, likeness, doubtful in match(rivals, rows, seen.clothes):
+            unclaimed[n] &= not track.open
+            if track.open and not doubtful:
+                track.extend(
+                    rows[n],
+                    seen.clothes[n],
+                    stirring=not view.steady or (seen.stirring[n] and overlaps[n] < 0.01),
+                    likeness=likeness,
+                    weight=_CROWDED_WEIGHT if overlaps[n] > _CROWDED_IOU else 1.0,
+                )
+        for n in unclaimed.nonzero()[0].tolist():
+            self._tracks.append(Track(rows[n], seen.clothes[n], self._scene))
+
+    def _close(self, track: Track) -> None:
+        track.close()
+        size, offset, *_ = self._looks[-1][1]
+        if size:
+            box = boxes_of(track.ahead(track.last + _LEAVING_SECONDS)[None], offset)
+            track.left = bool(areas(box.clip(0, size * 2))[0] < _IN_VIEW * areas(box)[0])
+
+    def _settle(self, time: float) -> None:
+        """Join the tracks that begin or end now. Until now, waiting could only bring evidence."""
+        credible = [track for track in self._tracks if track.credible]
+        due = [track for track in credible if not track.settled and track.first <= time]
+        if due or any(not track.open and self._told <= track.last < time for track in credible):
+            while self._join(time):
+                pass
+            for track in due:
+                track.settled = True
+        self._told = time
+        if time - self._tidied >= 1:
+            self._tidied = time
+            self._tracks = [
+                track
+                for track in self._tracks
+                if track.open or (track.credible and time - track.last < _MEMORY_SECONDS)
+            ]
+            for track in self._tracks:
+                track.forget_before(time - _KEPT_SECONDS)
+
+    def _join(self, time: float) -> bool:
+        credible = [track for track in self._tracks if track.credible]
+        ended = [track for track in credible if not track.open]
+        begun = [track for track in credible if not track.settled]
+        joined = False
+        # From the last back, so that a chain of tracks ends up in its first.
+        for earlier, later in sorted(joins(ended, begun), key=lambda pair: -pair[1].first):
+            grown = not later.open or later.last - later.first >= OPENING_SECONDS
+            if later.first <= time or (earlier.last < time and grown):
+                earlier.absorb(later)
+                self._tracks.remove(later)
+                joined = True
+        return joined
+
+    def _view_at(self, time: float) -> tuple[View, float]:
+        """The view, and the seconds between the looks around `time`."""
+        looks = self._looks
+        while len(looks) > 1 and looks[1][0] <= time:
+            looks.popleft()
+        began, view = looks[0]
+        if len(looks) == 1 or time == began:
+            return view, 0.0
+        ended, following = looks[1]
+        share, (x0, y0), (x1, y1) = (time - began) / (ended - began), view.offset, following.offset
+        return View(view.size, (x0 + share * (x1 - x0), y0 + share * (y1 - y0))), ended - began
