@@ -1,5 +1,7 @@
 """What changed between two looks: which cells of the picture, and where the camera points."""
 
+import math
+
 import numpy as np
 
 from detector.core.arrays import Array, Floats, Pixels
@@ -19,15 +21,15 @@ FULL = 4
 """A change's strength is in multiples of that, up to this. Shadows are weak, and people strong."""
 _WIDESPREAD = 0.1
 """With more of the picture changed than this, the camera may have moved."""
-_STEADY = 0.7
-"""The likeness of two looks, which a camera that is carried about does not reach."""
+_STEADY = 0.1
+"""The slide, in cells, that changes hardly any."""
 _CUT, _CUT_FALL, _CUT_SHADES = 0.4, 0.3, 0.72
-"""At a cut, the likeness falls at least this low and this far, and the shades disagree too."""
+"""At a cut, the edges' likeness falls at least this low and far, and the shades disagree too."""
 
 
 class Changes:
     def __init__(self, luma: Pixels, size: tuple[int, int]) -> None:
-        self.view = View(size, steady=True, cut=True)
+        self.view = View(size, cut=True)
         self.pitch = CELL * size[0] / luma.shape[1], CELL * size[1] / luma.shape[0]
         """A cell's width and height in the image's pixels."""
         self._cells = _cell_means(luma)
@@ -36,6 +38,8 @@ class Changes:
         self.changed = np.full(self._cells.shape, FULL, np.uint8)
         """How strongly each cell has just left its last noted value, however slow the way there."""
         self.share = 1.0
+        self.steady = True
+        """The camera kept still, so that a change means that something in the scene moved."""
 
     def update(self, luma: Pixels) -> None:
         before, self._cells = self._cells, _cell_means(luma)
@@ -46,8 +50,8 @@ class Changes:
         cut = likeness < min(_CUT, self._likeness - _CUT_FALL) and shades < _CUT_SHADES
         if not cut:
             x, y = x + right * self.pitch[0], y + down * self.pitch[1]
-        self.view = View(self.view.size, (x, y), likeness > _STEADY, cut)
-        self._likeness = likeness
+        self.view = View(self.view.size, (x, y), cut)
+        self._likeness, self.steady = likeness, math.hypot(right, down) < _STEADY
 
     def shares(self, boxes: Floats) -> Floats:
         """How much of each box has changed."""

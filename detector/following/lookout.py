@@ -26,6 +26,8 @@ _REACH = np.array([-0.1, -0.05, 0.1, 0.05])
 """How far limbs and bags stick out of a box, in its heights."""
 _STIRRING = 0.15
 """The share of a box that must change, beyond twice the whole picture's share."""
+_UNMISTAKABLE = 0.8
+"""While the camera moves, everything stirs. This margin then tells a person from a post."""
 
 
 class Lookout:
@@ -120,7 +122,10 @@ class Lookout:
     def _merged(self, frame: Frame, found: Candidates, unchanged: Sightings) -> Sightings:
         found = found.take(found.scores >= self._tracker.floor)
         seen = Sightings.of(found.boxes, found.scores, frame.image)
-        seen.stirring[:] = self._changes.shares(seen.boxes) > _STIRRING + 2 * self._changes.share
+        if (changes := self._changes).steady:
+            seen.stirring[:] = changes.shares(seen.boxes) > _STIRRING + 2 * changes.share
+        else:
+            seen.stirring[:] = seen.scores >= self._tracker.threshold + _UNMISTAKABLE
         seen = seen.join(unchanged)
         standard = with_aspect(seen.boxes, self._model.aspect)
         return seen.take(suppress(standard, seen.scores, _MAX_IOU, _MAX_COVER))

@@ -14,12 +14,12 @@ class Sightings(NamedTuple):
     clothes: Floats
     """A row for each box, which is all zeros if there was no picture."""
     stirring: Mask
-    """Whether what is in each box moved, as far as a steady view can tell."""
+    """Whether what is in each box showed a sign of life. Unless told, everything does."""
 
     @classmethod
     def of(cls, boxes: Floats, scores: Floats, image: Pixels | None = None) -> "Sightings":
         clothes = np.zeros((len(boxes), CLOTHES)) if image is None else clothes_of(image, boxes)
-        return cls(boxes, scores, clothes, np.zeros(len(boxes), bool))
+        return cls(boxes, scores, clothes, np.ones(len(boxes), bool))
 
     def join(self, other: "Sightings") -> "Sightings":
         return Sightings._make(np.concatenate(pair) for pair in zip(self, other, strict=True))
@@ -37,7 +37,5 @@ class View(NamedTuple):
     size: tuple[int, int] | None = None
     offset: tuple[float, float] = (0.0, 0.0)
     """How far the scene has slid across the picture, in pixels."""
-    steady: bool = False
-    """Whatever kept still in the scene is known to have kept still in the picture."""
     cut: bool = False
     """The scene is not that of the look before."""

@@ -10,8 +10,6 @@ from detector.output.tracking.paths import MARGIN, TIME
 
 _EVIDENCE = 0.1
 """The margins times seconds that make a track credible."""
-_FLEETING = 0.6
-"""With less, a track that is over is more likely a glimpse of someone known than someone new."""
 _MOST_MARGIN, _MOST_SECONDS = 1.0, 0.2
 """What one sighting can count for."""
 _STIR_SECONDS, _STIR_FADES = 0.22, 2.0
@@ -47,10 +45,6 @@ class Track:
         self._origin = self.state[:, 0].tolist()
         self._evidence = self._stirred = 0.0
 
-    @property
-    def fleeting(self) -> bool:
-        return not (self.open or self.id) and self._evidence < _FLEETING
-
     def extend(
         self, row: Floats, clothes: Floats, *, stirring: bool, likeness: float, weight: float
     ) -> None:
@@ -63,7 +57,7 @@ class Track:
         self.clothes += weight * clothes
         if margin + _VOUCH * max(likeness, 0) * self.credible >= 0:
             self.last_sure = time
-        if self._evidence < _FLEETING or not self.alive:
+        if not (self.credible and self.alive):
             self._weigh(seconds, stirring and margin >= 0)
 
     def close(self) -> None:
@@ -79,7 +73,6 @@ class Track:
         self.open, self.left = later.open, later.left
         self.clothes += later.clothes
         self.alive |= later.alive
-        self._evidence += later._evidence
 
     def until(self, time: float) -> Floats:
         return self.path[: self.path[:, TIME].searchsorted(time, "right")]

@@ -21,6 +21,8 @@ _UNSEEN_SECONDS, _UNSURE_SECONDS = 0.35, 1.5
 """A track closes after this long with no sighting, or with only faint ones."""
 _SOUGHT_SECONDS, _RIVAL_SECONDS, _MEMORY_SECONDS = 1.0, 1.5, 12.0
 """How long a lost person is looked for, may lay claim to a sighting, and can get their id back."""
+_GLIMPSE_SECONDS = 0.6
+"""A shorter track that ends in mid-picture is likelier part of someone known than someone new."""
 _FILLED_SECONDS = 4.0
 """Across a longer gap, a straight line says too little about where the person was."""
 _KEPT_SECONDS = 2.0
@@ -107,11 +109,7 @@ class Tracker:
         """Ask in order of time, and no later than the last look."""
         self._settle(time)
         view, spacing = self._view_at(time)
-        present = [
-            t
-            for t in self._tracks
-            if t.settled and t.alive and t.first <= time <= t.last and not t.fleeting
-        ]
+        present = [t for t in self._tracks if t.first <= time <= t.last and self._is_someone(t)]
         if not present:
             return self._nobody
         rows = np.empty((len(present), COLUMNS))
@@ -125,6 +123,11 @@ class Tracker:
         ids = np.array([self._id(present[n]) for n in order.tolist()], int)
         scores, hidden = scores[order], gaps[order] > spacing
         return Detections(boxes[order], scores, self._model.probability(scores), ids, hidden)
+
+    def _is_someone(self, track: Track) -> bool:
+        lost = not (track.open or track.left) and track.last < self._observed
+        glimpse = lost and not track.id and track.last - track.first < _GLIMPSE_SECONDS
+        return track.settled and track.alive and not glimpse
 
     def _id(self, track: Track) -> int:
         if not track.id:
@@ -145,7 +148,7 @@ class Tracker:
                 track.extend(
                     rows[n],
                     seen.clothes[n],
-                    stirring=not view.steady or (seen.stirring[n] and overlaps[n] < 0.01),
+                    stirring=seen.stirring[n] and overlaps[n] < 0.01,
                     likeness=likeness,
                     weight=_CROWDED_WEIGHT if overlaps[n] > _CROWDED_IOU else 1.0,
                 )
@@ -154,7 +157,7 @@ class Tracker:
 
     def _close(self, track: Track) -> None:
         track.close()
-        size, offset, *_ = self._looks[-1][1]
+        size, offset, _ = self._looks[-1][1]
         if size:
             box = boxes_of(track.ahead(track.last + _LEAVING_SECONDS)[None], offset)
             track.left = bool(areas(box.clip(0, size * 2))[0] < _IN_VIEW * areas(box)[0])
