@@ -26,7 +26,10 @@ def main() -> None:
         return fit(pool, *rest)
 
     with patch("detector.training.loop.fit", save_and_fit):
-        train(load_dataset(arguments.data), Config().updated(stages=Config().stages[:1]))
+        train(
+            load_dataset(arguments.data),
+            Config().updated(stages=Config().stages[:1], training={"vet": False}),
+        )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ LAYERS = [
     {"model", "results"},
     {"following"},
     {"evaluation", "pipeline"},
-    {"training", "report", "opencv", "demo"},
+    {"report", "opencv", "demo"},
+    {"training"},
     {"cli"},
 ]
 LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}

@@ -138,6 +138,10 @@ class TrainingSettings(Settings):
     """The most, in degrees, that people are turned when shown again."""
     upside_down: bool = True
     """Also mine images of people turned upside down."""
+    vet: bool = True
+    """Check the labels against the pictures, and learn only from those that fit."""
+    max_images: int = Field(default=10_000, ge=10)
+    """Of a larger dataset, this many are drawn for training."""
     max_positives: int = Field(default=12_000, ge=10)
     max_negatives: int = Field(default=14_000, ge=10)
 
@@ -179,6 +183,36 @@ class Config(Settings):
             return self.model_validate(values)
         except ValidationError as error:
             raise DetectorError(explain(error)) from None
+
+    def assigned(self, assignment: str) -> "Config":
+        """A checked copy with one setting changed, as by `training.C=0.1` or `stages.1.floor=-1`.
+
+        Stages count from 1. The value is TOML, in which a word needs no quotes.
+        """
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not (key and equals and text):
+            raise DetectorError(f"{assignment!r}: write KEY=VALUE, such as training.C=0.1")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = None if text.lower() == "none" and key.endswith((".rank", ".sigma")) else text
+        values = self.model_dump()
+        values["stages"] = {str(number): stage for number, stage in enumerate(values["stages"], 1)}
+        *tables, name = key.split(".")
+        if tables[:1] == ["stages"] and key.split(".")[1] not in values["stages"]:
+            raise DetectorError(f"{key}: write stages.N.NAME, with N from 1 to {len(self.stages)}")
+        table = values
+        for part in tables:
+            table = table.setdefault(part, {})
+            if not isinstance(table, dict):
+                raise DetectorError(f"{key}: {part} holds a value, and no further settings")
+        table[name] = value
+        if key != "stages":
+            values["stages"] = list(values["stages"].values())
+        try:
+            return self.model_validate(values)
+        except ValidationError as error:
+            raise DetectorError(f"{assignment}: {explain(error)}") from None
 
 
 def _hint(name: str, table: type[Settings]) -> str:

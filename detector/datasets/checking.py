@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from detector.core.boxes import as_boxes
+from detector.core.errors import DetectorError
 from detector.core.folders import names_in
 from detector.datasets.dataset import Role, Sample
 from detector.datasets.labels import MIN_VISIBLE, Box, Entry, Reading
@@ -34,7 +35,13 @@ def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry
     """The entries whose images can be read and are the size that was labelled, with that size."""
     for entry in entries:
         with reading.at(entry.place):
-            size, mark = read_header(entry.path)
+            try:
+                size, mark = read_header(entry.path)
+            except DetectorError as error:
+                if not (reading.skip_unreadable and entry.path.is_file()):
+                    raise
+                reading.problems.append(f"{error}; image left out")
+                continue
             if mark and mark.is_marked_copy:
                 if entry.labels:
                     reading.problems.append(f"{entry.path}: has our boxes drawn on it; left out")

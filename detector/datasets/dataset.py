@@ -58,6 +58,8 @@ class Dataset:
     formats: tuple[str, ...] = ()
     other_classes: Mapping[str, int] = field(default_factory=dict)
     """How many boxes of each other class were left as background."""
+    class_name: str = "person"
+    """What the labels are of."""
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -56,8 +56,10 @@ class Entry:
 class Reading:
     """What accumulates while one dataset is read."""
 
-    def __init__(self, given: Path, person_names: Iterable[str]) -> None:
-        self.given = given
+    def __init__(
+        self, given: Path, person_names: Iterable[str], skip_unreadable: bool = False
+    ) -> None:
+        self.given, self.skip_unreadable = given, skip_unreadable
         self.person_names = frozenset(map(plain, person_names))
         self._background = PERSON_NAMES if are_things(self.person_names) else ()
         self.problems: list[str] = []

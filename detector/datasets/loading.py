@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from detector.core.errors import DetectorError
@@ -18,26 +19,31 @@ from detector.datasets.sequences import mark_sequences
 
 
 def load_dataset(
-    *paths: PathLike, person_names: str | Iterable[str] | None = None, strict: bool = True
+    *paths: PathLike,
+    person_names: str | Iterable[str] | None = None,
+    strict: bool = True,
+    skip_unreadable: bool = False,
 ) -> Dataset:
     """Read and check one or more datasets, recognising the layout of each.
 
     `person_names` are the classes to take as people, in place of the usual names. A missing image
     or a malformed line raises `DetectorError`; with `strict=False` it is skipped and listed among
-    the dataset's problems instead.
+    the dataset's problems instead. `skip_unreadable` does that for damaged images alone.
     """
     if not paths:
         raise DetectorError("no dataset was given")
     names = [person_names] if isinstance(person_names, str) else list(person_names or PERSON_NAMES)
-    dataset = _combined([_load(Path(path), names, strict) for path in paths])
+    dataset = _combined([_load(Path(path), names, strict, skip_unreadable) for path in paths])
+    if not {name.lower() for name in names} & set(PERSON_NAMES):
+        dataset = replace(dataset, class_name=" or ".join(names))
     if strict and dataset.problems:
         logging.getLogger("detector").warning(_first_of(dataset.problems))
     return dataset
 
 
-def _load(path: Path, person_names: list[str], strict: bool) -> Dataset:
+def _load(path: Path, person_names: list[str], strict: bool, skip_unreadable: bool) -> Dataset:
     sources = recognise(path)
-    reading = Reading(path, person_names)
+    reading = Reading(path, person_names, skip_unreadable)
     entries = _entries(sources, reading)
     if path.is_dir():
         report_unlabelled(entries, reading)

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from PIL import Image, ImageDraw
 
 from detector.core.arrays import Floats, Indices
 from detector.core.boxes import centres, heights, iou, widths
+from detector.core.errors import DetectorError
 from detector.core.parallel import each
 from detector.datasets.dataset import Sample
 from detector.evaluation import Evaluation
@@ -46,21 +48,19 @@ class Thumbnail:
 def galleries(
     evaluations: Sequence[Evaluation], workers: int | None = None
 ) -> list[tuple[list[Thumbnail], list[Thumbnail]]]:
-    """For each evaluation, its false positives and its misses. Each image is read once."""
-    mistakes = [(worst_false_positives(one), worst_misses(one)) for one in evaluations]
+    """For each evaluation, its false positives and its misses."""
+    kinds = (worst_false_positives, worst_misses)
+    pictures = thumbnails([kind(one) for one in evaluations for kind in kinds], workers)
+    return list(zip(pictures[::2], pictures[1::2], strict=True))
+
+
+def thumbnails(lists: Sequence[list[Mistake]], workers: int | None) -> list[list[Thumbnail]]:
+    """A picture of each mistake whose image can be read. Each image is read once."""
     by_image = defaultdict(list)
-    for false, missed in mistakes:
-        for mistake in false + missed:
-            by_image[mistake.sample.path].append(mistake)
-    thumbnails: dict[Mistake, Thumbnail] = {}
-    for group, pictures in zip(
-        by_image.values(), each(_thumbnails, by_image.values(), workers=workers), strict=True
-    ):
-        thumbnails.update(zip(group, pictures, strict=True))
-    return [
-        ([thumbnails[m] for m in false], [thumbnails[m] for m in missed])
-        for false, missed in mistakes
-    ]
+    for mistake in chain(*lists):
+        by_image[mistake.sample.path].append(mistake)
+    made = dict(chain(*each(_thumbnails, by_image.values(), workers=workers)))
+    return [[made[mistake] for mistake in mistakes if mistake in made] for mistakes in lists]
 
 
 def worst_false_positives(evaluation: Evaluation) -> list[Mistake]:
@@ -117,10 +117,13 @@ def _varied(rows: Indices, boxes: ImageBoxes, evaluation: Evaluation) -> list[in
     return kept
 
 
-def _thumbnails(mistakes: list[Mistake]) -> list[Thumbnail]:
+def _thumbnails(mistakes: list[Mistake]) -> list[tuple[Mistake, Thumbnail]]:
     path = mistakes[0].sample.path
-    image = Image.fromarray(read_image(path))
-    return [Thumbnail(_jpeg(image, mistake), path, mistake.caption) for mistake in mistakes]
+    try:
+        image = Image.fromarray(read_image(path))
+    except DetectorError:
+        return []
+    return [(one, Thumbnail(_jpeg(image, one), path, one.caption)) for one in mistakes]
 
 
 def _jpeg(image: Image.Image, mistake: Mistake) -> bytes:

@@ -61,6 +61,10 @@ class Stage:
         slides = self._template is not None
         return Stage, (self.settings, slides, self.weights, self.biases, self.window.aspect)
 
+    def refitted(self, weights: Floats, biases: Floats) -> "Stage":
+        """The same window with other weights."""
+        return Stage(self.settings, self._template is not None, weights, biases, self.window.aspect)
+
     @property
     def template(self) -> Floats:
         """The SVM's w, as (channels, rows, columns)."""

@@ -1,5 +1,5 @@
 """From a labelled dataset to a detector."""
 
-from detector.training.loop import train
+from detector.training.run import train
 
 __all__ = ["train"]

@@ -4,51 +4,68 @@ One camera's frames repeat a few people and one background, so they deserve far 
 their number suggests. Each window costs less, and only part of the learnt change is taken.
 """
 
-from dataclasses import replace
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from detector.core.arrays import Array, Floats, Mask
 from detector.core.boxes import areas, intersections
 from detector.core.errors import DetectorError
 from detector.core.settings import Config
 from detector.datasets.dataset import Dataset, Sample
 from detector.model import Detector
+from detector.model.card import Card, Subject
 from detector.search.stage import Stage
+from detector.training.shape import checked_card, subject_of
+from detector.training.verdicts import Reason, by_geometry
 
 COST = 0.1
 """Of a window's slack, as a part of C."""
 _TAKEN = np.array([0.4, 0.15, 0.15, 0.15, 0.15])
 """Of the change in the classifier, and in the four moves."""
 _HIDDEN = 0.4
+"""The part of a person that a nearer one may cover."""
+_OTHER_SHAPE = 1.7
+"""The factor between two aspects from which they cannot be of the same thing."""
 
 
-def check_adaptable(init: Detector, config: Config) -> None:
+def card_for(init: Detector, config: Config, dataset: Dataset) -> Card:
     before, after = (
-        [stage.model_dump(exclude={"floor", "rank"}) for stage in each.stages]
+        [stage.model_dump(exclude={"floor"}) for stage in each.stages]
         for each in (init.config, config)
     )
     if before != after:
-        raise DetectorError(f"{init.name}: adapting a model cannot change its windows or features")
+        raise DetectorError(
+            f"{init.name}: adapting a model cannot change its windows, features or rank"
+        )
     if config.training.classifier != "svm":
         raise DetectorError(f"{init.name}: only the SVM can adapt a model")
+    aspect = subject_of(dataset).aspect
+    if abs(math.log(aspect / init.aspect)) > math.log(_OTHER_SHAPE):
+        raise DetectorError(
+            f"{init.name}: finds things {init.aspect:g} times as wide as tall, and the labels are "
+            f"{aspect:g}; train a new model instead of adapting"
+        )
+    return checked_card(config, init.card.subject)
 
 
-def part_way(start: Stage, fitted: Stage, slides: bool) -> Stage:
+def part_way(start: Stage, fitted: Stage) -> Stage:
     weights = start.weights + _TAKEN[:, None] * (fitted.weights - start.weights)
-    biases = start.biases + _TAKEN * (fitted.biases - start.biases)
-    return Stage(fitted.settings, slides, weights, biases)
+    return fitted.refitted(weights, start.biases + _TAKEN * (fitted.biases - start.biases))
 
 
-def without_hidden(dataset: Dataset) -> Dataset:
-    """Ignore whoever is behind a nearer person. Video labels follow people right through that."""
-    return replace(dataset, samples=tuple(map(_without_hidden, dataset.samples)))
+def vet(samples: Sequence[Sample], subject: Subject) -> Array:
+    """By geometry alone: what a scout would doubt is what the model is here to learn.
+
+    Video labels follow people even while they are behind others, and those are passed over.
+    """
+    verdicts = by_geometry(samples, subject, shapes=True)
+    hidden = np.concatenate([_hidden(sample.people) for sample in samples])
+    verdicts["reason"][hidden & (verdicts["reason"] == Reason.FITS)] = Reason.HIDDEN
+    return verdicts
 
 
-def _without_hidden(sample: Sample) -> Sample:
-    people = sample.people
+def _hidden(people: Floats) -> Mask:
     nearer = people[:, 3] > people[:, 3:]
-    covered = (intersections(people, people) * nearer).max(axis=1, initial=0) / areas(people)
-    hidden = covered > _HIDDEN
-    return replace(
-        sample, people=people[~hidden], ignored=np.vstack([sample.ignored, people[hidden]])
-    )
+    return (intersections(people, people) * nearer).max(axis=1, initial=0) > _HIDDEN * areas(people)

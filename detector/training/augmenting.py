@@ -7,36 +7,40 @@ from numpy.random import Generator
 from PIL import Image
 
 from detector.core.arrays import Floats, Pixels
-from detector.core.boxes import PERSON_ASPECT, around, centres, heights
-from detector.core.settings import SMALLEST_PERSON, TrainingSettings
+from detector.core.boxes import around, centres, heights, widths
+from detector.model.card import Card
 
-_DISTANT_HEIGHTS, _NEAR_HEIGHTS = (50, 90), (120, 240)
+_DISTANT_HEIGHTS, _NEAR_HEIGHTS = (1.25, 2.25), (3, 6)
+"""As multiples of the smallest height: 50 to 90 px, and 120 to 240 px, for people."""
 
 
 def jitter(boxes: Floats, limits: tuple[float, float, float], random: Generator) -> Floats:
     """Move boxes by up to (right, down) of their height, and by a log of growth."""
     moves, height = random.uniform(-1, 1, (len(boxes), 3)) * limits, heights(boxes)
-    grown = height * np.exp(moves[:, 2])
-    return around(centres(boxes) + moves[:, :2] * height[:, None], PERSON_ASPECT * grown, grown)
+    growth, shift = np.exp(moves[:, 2]), moves[:, :2] * height[:, None]
+    return around(centres(boxes) + shift, widths(boxes) * growth, height * growth)
 
 
 def another_view(
-    pixels: Pixels, people: Floats, settings: TrainingSettings, random: Generator
+    pixels: Pixels, people: Floats, card: Card, random: Generator
 ) -> tuple[Pixels, Floats]:
     """The image and its people from further away, by a camera that is not quite level."""
+    settings, smallest = card.config.training, card.subject.smallest
     wanted = _DISTANT_HEIGHTS if random.random() < settings.distant else _NEAR_HEIGHTS
-    scale = min(1.0, random.uniform(*wanted) / float(np.median(heights(people))))
+    scale = min(1.0, smallest * random.uniform(*wanted) / float(np.median(heights(people))))
     image = Image.fromarray(pixels)
     size = math.ceil(image.width * scale), math.ceil(image.height * scale)
     people = people * np.tile(np.divide(size, image.size), 2)
-    people = people[heights(people) >= SMALLEST_PERSON]
+    people = people[heights(people) >= smallest]
     small = np.asarray(image.resize(size, Image.Resampling.BOX))
 
-    # Repeat the edges first, as detection does, so that turning brings in no black corners.
-    degrees, pad = random.uniform(-settings.tilt, settings.tilt), max(size) // 4
-    padded = np.pad(small, [(pad, pad), (pad, pad), (0, 0)][: small.ndim], mode="edge")
-    turned = Image.fromarray(padded).rotate(degrees, Image.Resampling.BILINEAR)
+    degrees = random.uniform(-settings.tilt, settings.tilt)
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    middle = np.divide(size, 2)
-    moved = (centres(people) - middle) @ np.array([[cos, -sin], [sin, cos]]) + middle + pad
-    return np.asarray(turned), around(moved, PERSON_ASPECT * heights(people), heights(people))
+    # Repeat the edges first, as detection does, so that turning brings in no black corners.
+    room = math.ceil(max(size) * abs(sin) / 2)
+    pad = 2 * room + math.ceil(2 * room * abs(sin)) + 2
+    padded = np.pad(small, [(pad, pad), (pad, pad), (0, 0)][: small.ndim], mode="edge")
+    turned = np.asarray(Image.fromarray(padded).rotate(degrees, Image.Resampling.BILINEAR))
+    middle, inner = np.divide(size, 2), slice(pad - room, room - pad)
+    moved = (centres(people) - middle) @ np.array([[cos, -sin], [sin, cos]]) + middle + room
+    return turned[inner, inner].copy(), around(moved, widths(people), heights(people))

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from detector.core.arrays import Floats
 from detector.core.settings import TrainingSettings
+from detector.search.stage import Stage
 from detector.svm import LinearSVM, Perceptron
 from detector.svm.selection import choose_C
 from detector.training.adapting import COST
@@ -34,26 +35,33 @@ def settle_C(pool: Pool, settings: TrainingSettings) -> TrainingSettings:
     return settings.model_copy(update={"C": choose_C(pool.features, pool.labels, pool.images)})
 
 
-def fit(pool: Pool, settings: TrainingSettings, prior: Floats, rank: int | None) -> Fit:
-    """Fit a template of `prior`'s shape, (channels, rows, columns), and tell the pool.
+def fit(pool: Pool, settings: TrainingSettings, stage: Stage, prior: Floats) -> tuple[Stage, str]:
+    """The stage with its classifier fitted, and a summary of the fit. The pool is told of it.
 
-    The SVM's penalty is on the distance from `prior`, which is zero unless a model is adapted.
+    The SVM's penalty is on the distance from the template `prior`, which is zero unless a model is
+    adapted.
     """
+    channels, rank = len(prior), stage.settings.rank
     # BLAS rounds its sums differently for each number of threads.
     with threadpool_limits(1):
         result = _classify(pool.features, pool, settings, prior.ravel(), pool.multipliers)
-        if rank is not None and rank < len(prior):
+        if rank is not None and rank < channels:
             # Keep the mixtures of channels that the template leans on most, and fit those anew.
-            channels = len(prior)
-            basis = (
-                np.linalg.svd(result.weights.reshape(channels, -1))[0].T[:rank].astype(np.float32)
-            )
+            # With the prior's own mixtures, any blend of the two templates has that rank too.
+            template = (prior if prior.any() else result.weights).reshape(channels, -1)
+            basis = np.linalg.svd(template)[0].T[:rank].astype(np.float32)
             mixed = (basis @ pool.features.reshape(len(pool), channels, -1)).reshape(len(pool), -1)
             mixed_prior = (basis @ prior.reshape(channels, -1)).ravel()
             result = _classify(mixed, pool, settings, mixed_prior, result.multipliers)
             result = result._replace(weights=(basis.T @ result.weights.reshape(rank, -1)).ravel())
     pool.rank(result.margins, result.multipliers)
-    return result
+    if prior.any() and not result.multipliers.any():  # the classifier was flawless already
+        return stage, result.summary
+    return with_classifier(stage, result.weights, result.bias), result.summary
+
+
+def with_classifier(stage: Stage, weights: Floats, bias: float) -> Stage:
+    return stage.refitted(np.vstack([weights, stage.weights[1:]]), np.r_[bias, stage.biases[1:]])
 
 
 def _classify(

@@ -2,15 +2,22 @@
 
 import heapq
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from detector.core.arrays import Floats, Indices
 from detector.core.errors import DetectorError
-from detector.training.sampling import Negatives
 
 MAX_BYTES = 16 * 2**30
+
+
+class Negatives(NamedTuple):
+    features: Floats
+    places: Floats
+    """For each window, whether its image is upside down, then its box."""
+    hardness: Floats
 
 
 class Slots:
@@ -46,12 +53,13 @@ class Pool:
                 f"{capacity:,} windows of {size:,} features are over the limit of "
                 f"{MAX_BYTES >> 30} GiB: lower max_positives or max_negatives"
             )
-        self._features = np.empty((capacity, size), np.float32)
+        self._features = np.zeros((capacity, size), np.float32)
         self._images = np.empty(capacity, np.int64)
         self._multipliers = np.zeros(capacity)
         self._positives, self._negatives = Slots(max_positives), Slots(max_negatives)
         self._max_negatives = max_negatives
-        self._keys: dict[int, Hashable] = {}
+        self._places = np.empty((max_negatives, 5))
+        self._room = max_negatives // 2
 
     @property
     def positives(self) -> int:
@@ -77,6 +85,11 @@ class Pool:
         return self._images[: len(self)]
 
     @property
+    def places(self) -> Floats:
+        """Of the negatives."""
+        return self._places[: self.negatives]
+
+    @property
     def multipliers(self) -> Floats:
         """The last fit's, with zeros for rows that came since."""
         return self._multipliers[: len(self)]
@@ -87,24 +100,46 @@ class Pool:
             if (row := self._positives.claim(random.random())) is not None:
                 self._features[row], self._images[row] = values, image
 
-    def add_negatives(self, offers: Iterable[tuple[int, Negatives]]) -> int:
-        """Keep the hardest of each image's offers, and count those that are new and kept."""
-        known, filled = set(self._keys.values()), set()
+    def add_negatives(self, offers: Iterable[tuple[int, Negatives]]) -> tuple[int, int]:
+        """Take offers until there are enough. Returns how many were new, and from how many images.
+
+        Where the pool is full, its easiest negatives give way.
+        """
+        known = set(
+            zip(
+                self.images[self.positives :].tolist(),
+                map(np.ndarray.tobytes, self.places),
+                strict=True,
+            )
+        )
+        filled, images = set(), 0
         for image, offer in offers:
-            for values, window, hardness in zip(*offer, strict=True):
-                key = (image, window.tobytes())
-                if key not in known and (slot := self._negatives.claim(hardness)) is not None:
+            images += 1
+            for values, place, hardness in zip(*offer, strict=True):
+                if (image, place.tobytes()) in known:
+                    continue
+                if (slot := self._negatives.claim(hardness)) is not None:
                     row = self.positives + slot
                     self._features[row], self._images[row] = values, image
-                    self._multipliers[row], self._keys[row] = 0, key
-                    filled.add(row)
-        return len(filled)
+                    self._multipliers[row], self._places[slot] = 0, place
+                    filled.add(slot)
+            if len(filled) >= self._room:
+                break
+        return len(filled), images
 
     def rank(self, margins: Floats, multipliers: Floats) -> None:
         """Take in a fit. Its support vectors stay, unless they would crowd out all newcomers."""
         self.multipliers[:] = multipliers
         priorities = margins[self.positives :].copy()
         support = np.flatnonzero(multipliers[self.positives :])
-        hardest = support[np.argsort(-priorities[support], kind="stable")]
-        priorities[hardest[: self._max_negatives * 3 // 4]] = math.inf
+        # Not the hardest of them, or round by round the pool would hold nothing but oddities.
+        staying = np.random.default_rng(0).permutation(support)[: self._max_negatives * 3 // 4]
+        priorities[support], priorities[staying] = -1, math.inf
         self._negatives = Slots(self._max_negatives, priorities.tolist())
+        self._room = min(self._max_negatives // 2, self._max_negatives - len(staying))
+
+    def restore(self, images: Indices, places: Floats, multipliers: Floats) -> None:
+        """Take back saved negatives. The caller fills in their features, and then fits."""
+        self._negatives = Slots(self._max_negatives, [0] * len(images))
+        self.images[self.positives :], self.places[:] = images, places
+        self.multipliers[:] = multipliers

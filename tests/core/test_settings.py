@@ -45,3 +45,35 @@ def test_a_file_can_build_on_another_config(tmp_path):
 def test_mistakes_are_named(tmp_path, text, message):
     with pytest.raises(DetectorError, match=rf"my\.toml: .*{message}"):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "read", "value"),
+    [
+        ("training.C=0.1", lambda config: config.training.C, 0.1),
+        ("training.C = auto", lambda config: config.training.C, "auto"),
+        ("training.vet=False", lambda config: config.training.vet, False),
+        ("stages.1.rank=none", lambda config: config.stages[0].rank, None),
+        ("stages.2.window=[40, 72]", lambda config: config.stages[1].window, (40, 72)),
+        ("stages.5.features.texture=none", lambda c: c.stages[4].features.texture, "none"),
+    ],
+)
+def test_one_setting_can_be_assigned(assignment, read, value):
+    assert read(Config().assigned(assignment)) == value != read(Config())
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("training.C", "write KEY=VALUE"),
+        ("C=1", r"belongs under \[training\]"),
+        ("training.round=1", "the nearest is 'rounds'"),
+        ("training.C=-1", "greater than 0"),
+        ("training.C.x=1", "holds a value"),
+        ("stages.0.floor=1", "from 1 to 5"),
+        ("stages.floor=1", "from 1 to 5"),
+    ],
+)
+def test_mistaken_assignments_are_named(assignment, message):
+    with pytest.raises(DetectorError, match=message):
+        Config().assigned(assignment)

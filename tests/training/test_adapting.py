@@ -1,8 +1,21 @@
+import logging
 from dataclasses import replace
+from pathlib import Path
 
-from detector import Detector, evaluate, load_dataset, train
+import numpy as np
+import pytest
+
+from detector import Detector, DetectorError, evaluate, load_dataset, train
+from detector.core.boxes import as_boxes
+from detector.datasets.dataset import Sample
 from detector.datasets.split import split
-from detector.training.validation import validate
+from detector.model.card import Subject
+from detector.training.adapting import vet
+from detector.training.album import Skipped
+from detector.training.finishing import finish
+from detector.training.validation import HeldOut, validate
+from detector.training.verdicts import Reason
+from tests.training.streets import CONFIG
 
 
 def test_adapting_to_real_footage_helps_there_and_forgets_little(public_data):
@@ -19,3 +32,32 @@ def test_adapting_to_real_footage_helps_there_and_forgets_little(public_data):
 
     assert change(evaluate, later) < 0
     assert change(validate, inria) <= 0.03
+
+
+def test_adapting_helps_and_stays_near_the_start(seen, unseen, caplog):
+    caplog.set_level(logging.INFO)
+    start = Detector.load("fast")
+    adapted = train(seen, init=start)
+    assert evaluate(adapted, unseen).average_precision >= evaluate(start, unseen).average_precision
+    assert adapted.card.trained_on.adapted_from == "fast"
+    for before, after in zip(start.stages, adapted.stages, strict=True):
+        assert 0.8 < np.corrcoef(before.weights[0], after.weights[0])[0, 1] < 1
+    assert np.linalg.matrix_rank(adapted.stages[0].template.reshape(30, -1), 1e-5) == 6
+    assert "Before adapting: finds" in caplog.text and "After adapting: finds" in caplog.text
+    with pytest.raises(DetectorError, match="cannot change its windows"):
+        train(seen, CONFIG, init=start)
+
+
+@pytest.mark.parametrize("helps", [True, False])
+def test_adapting_says_when_it_did_not_help(model, seen, caplog, helps):
+    blind = replace(model, stages=tuple(s.refitted(0 * s.weights, s.biases) for s in model.stages))
+    before, after = (blind, model) if helps else (model, blind)
+    images = HeldOut(seen.samples[:4], Skipped(4))
+    finish(after, "data", images, images, before)
+    assert ("did not help" in caplog.text) != helps
+
+
+def test_adapting_ignores_the_person_behind():
+    front, behind, beside = [0, 0, 80, 200], [20, 10, 90, 180], [70, 0, 150, 190]
+    verdicts = vet([Sample(Path(), as_boxes([behind, front, beside]))], Subject())
+    assert verdicts["reason"].tolist() == [Reason.HIDDEN, Reason.FITS, Reason.FITS]

@@ -1,48 +1,18 @@
-import logging
+import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from detector import Config, Detector, DetectorError, evaluate, load_dataset, train
-from detector.cli import main
-from detector.demo import render_clip, write_mot
-from detector.training import loop
-
-SMALL = {"window": (32, 64), "person": 48, "features": {"cell": 4, "bins": 6, "colour": True}}
-CONFIG = Config().updated(stages=[SMALL | {"rank": 6}, SMALL], training={"rounds": 2})
-
-
-def streets(folder, seeds):
-    clips = (render_clip(5, seed=seed, size=(400, 300), step=20) for seed in seeds)
-    return [write_mot(clip, folder / f"street-{k}") for k, clip in enumerate(clips)]
-
-
-@pytest.fixture(scope="module")
-def folders(tmp_path_factory):
-    return streets(tmp_path_factory.mktemp("seen"), range(4))
-
-
-@pytest.fixture(scope="module")
-def seen(folders):
-    return load_dataset(*folders)
-
-
-@pytest.fixture(scope="module")
-def unseen(tmp_path_factory):
-    return load_dataset(*streets(tmp_path_factory.mktemp("unseen"), [20, 21]))
-
-
-@pytest.fixture(scope="module")
-def model(seen):
-    return train(seen, CONFIG, workers=1)
-
-
-def assert_same(first, second):
-    assert first.card == second.card
-    for ours, theirs in zip(first.stages, second.stages, strict=True):
-        np.testing.assert_array_equal(ours.weights, theirs.weights)
-        np.testing.assert_array_equal(ours.biases, theirs.biases)
+from detector import DetectorError, evaluate, train
+from detector.core.boxes import centres, heights, with_aspect
+from detector.features import Picture
+from detector.media.images import read_image
+from detector.search.cascade import distinct, search
+from detector.training import loop, photo
+from detector.training.album import Album, Skipped
+from detector.training.labels import is_negative
+from tests.training.streets import CONFIG, ONE_STAGE, assert_same
 
 
 def test_the_model_finds_people_in_streets_it_has_not_seen(model, unseen):
@@ -53,86 +23,113 @@ def test_the_model_finds_people_in_streets_it_has_not_seen(model, unseen):
     assert np.linalg.matrix_rank(model.stages[0].template.reshape(30, -1), 1e-5) == 6
 
 
+def test_mining_pushes_the_background_out_of_the_margin(model, seen):
+    def mistakes(stage):
+        count = 0
+        for sample in seen.samples:
+            picture = Picture(read_image(sample.path))
+            found = search(picture, [stage], CONFIG.search, (56, math.inf), [-0.5])
+            count += is_negative(found.windows, sample, 0.41).sum()
+        return count
+
+    unmined = train(seen, CONFIG.updated(stages=CONFIG.stages[:1], training={"rounds": 0}))
+    assert mistakes(model.stages[0]) < mistakes(unmined.stages[0]) / 5
+
+
+@pytest.mark.parametrize("shift", [(0.07, 0), (-0.07, 0), (0, 0.07), (0, -0.07)])
+def test_each_stage_moves_a_displaced_box_back(model, unseen, shift):
+    for stage in model.stages:
+        errors = []
+        for sample in unseen.samples:
+            people = with_aspect(sample.people)
+            height = heights(people)[:, None]
+            moved = stage.look(
+                Picture(read_image(sample.path)), people + height * (shift * 2)
+            ).boxes
+            errors += list((centres(moved) - centres(people)) / height @ np.sign(shift))
+        assert abs(np.median(errors)) < 0.035
+
+
+def test_a_score_is_the_mean_of_the_margins(model, unseen):
+    margins = [-0.5, 0.25, 1.75]
+    first, second = model.stages
+    stages = [
+        stage.refitted(0 * stage.weights, [margin, 0, 0, 0, 0])
+        for stage, margin in zip([first, second, second], margins, strict=True)
+    ]
+    picture = Picture(read_image(unseen.samples[0].path))
+    assert set(search(picture, stages, CONFIG.search, (100, 120)).scores) == {0.5}
+
+
+def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypatch):
+    scans, scan = [], photo.Photo.scan
+    monkeypatch.setattr(photo.Photo, "scan", lambda *given: scans.append(1) or scan(*given))
+    monkeypatch.setattr(photo.Photo, "_luck", lambda _: (1, 0.5))
+    album = Album(seen.samples, model.card, Skipped(len(seen)), 1)
+    stages, picture = (*model.stages, model.stages[1]), Picture(read_image(seen.samples[0].path))
+    for count in (1, 1, 3):
+        [(_, boxes)] = album.visit(photo.Photo.proposals, [0], stages[:count], "")
+        found = search(picture, stages[:count], CONFIG.search, (56, math.inf), [-1.8, -99, -99])
+        np.testing.assert_allclose(boxes, distinct(found, CONFIG.search, 0.41).boxes)
+    assert len(scans) == 1
+
+
 def test_the_number_of_workers_changes_nothing(model, seen):
     assert_same(model, train(seen, CONFIG, workers=3))
 
 
-def test_an_interrupted_run_resumes_to_the_same_model(model, seen, tmp_path, monkeypatch):
-    train_stage, checkpoint = loop._Run.train_stage, tmp_path / "checkpoint"
+def test_an_interrupted_run_goes_on_from_its_last_round(seen, tmp_path, monkeypatch):
+    # So small a pool overflows, and mining stops part of the way through the images.
+    config = CONFIG.updated(training={"max_negatives": 200, "C": "auto"})
+    fit, fits, checkpoint = loop.fit, [], tmp_path / "checkpoint"
 
-    def only_stage(number):
-        def guarded(run, earlier):
-            if len(earlier) != number:
+    def run(allowed, config=config):
+        def counted(*given):
+            if len(fits) == allowed:
                 raise KeyboardInterrupt
-            return train_stage(run, earlier)
+            fits.append(1)
+            return fit(*given)
 
-        monkeypatch.setattr(loop._Run, "train_stage", guarded)
+        fits.clear()
+        monkeypatch.setattr(loop, "fit", counted)
+        return train(seen, config, checkpoint=checkpoint, resume=True)
 
-    only_stage(0)
-    with pytest.raises(KeyboardInterrupt):
-        train(seen, CONFIG, checkpoint=checkpoint)
-    only_stage(1)
+    whole, rounds = run(99), len(fits)
+    checkpoint.unlink()
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            run(2)
     with pytest.raises(DetectorError, match="other data or settings"):
-        train(seen, CONFIG.updated(training={"seed": 1}), checkpoint=checkpoint, resume=True)
-    assert_same(model, train(seen, CONFIG, checkpoint=checkpoint, resume=True))
+        run(99, config.updated(training={"seed": 1}))
+    assert_same(whole, run(rounds - 4))
+    checkpoint.write_text("notes")
+    with pytest.raises(DetectorError, match="not a checkpoint"):
+        run(99)
 
 
-@pytest.mark.parametrize("training", [{"classifier": "perceptron"}, {"C": "auto"}])
-def test_other_classifier_settings_also_learn(seen, unseen, training):
-    model = train(seen, CONFIG.updated(stages=[SMALL], training=training))
+def test_the_perceptron_also_learns(seen, unseen):
+    model = train(seen, ONE_STAGE.updated(training={"classifier": "perceptron"}))
     assert evaluate(model, unseen).average_precision > 0.75
 
 
-def test_adapting_helps_and_stays_near_the_start(seen, unseen):
-    start = Detector.load("fast")
-    adapted = train(seen, init=start)
-    assert evaluate(adapted, unseen).average_precision >= evaluate(start, unseen).average_precision
-    assert adapted.card.trained_on.adapted_from == "fast"
-    for before, after in zip(start.stages, adapted.stages, strict=True):
-        assert 0.8 < np.corrcoef(before.weights[0], after.weights[0])[0, 1] < 1
-    with pytest.raises(DetectorError, match="cannot change its windows"):
-        train(seen, CONFIG, init=start)
+def test_the_images_read_are_bounded_whatever_the_dataset(seen, monkeypatch):
+    read, config = set(), ONE_STAGE.updated(training={"max_images": 12, "validation": 0})
+    monkeypatch.setattr(photo, "read_pixels", lambda s: read.add(id(s)) or read_image(s.path))
+    empty = [replace(s, people=s.people[:0], ignored=s.people) for s in seen.samples * 50]
+    model = train(replace(seen, samples=(*empty, *seen.samples[:5])), config)
+    assert len(read) == 12
+    assert model.card.trained_on.people == sum(len(s.people) for s in seen.samples[:5])
 
 
-def test_labels_that_miss_their_people_bring_a_warning(seen, caplog):
-    random = np.random.default_rng(0)
+def test_an_unreadable_image_is_reported_once_and_skipped(seen, tmp_path, caplog):
+    def cut_short(sample, name):
+        (tmp_path / name).write_bytes(sample.path.read_bytes()[:700])
+        return replace(sample, path=tmp_path / name)
 
-    def scattered():
-        corners = random.uniform(0, 200, (6, 2))
-        return np.hstack([corners, corners + np.array([35, 90])])
-
-    samples = tuple(replace(sample, people=scattered()) for sample in seen.samples)
-    train(replace(seen, samples=samples), CONFIG.updated(stages=[SMALL], training={"C": 1e-4}))
-    assert "of the people it was trained on" in caplog.text
-
-
-def test_tiny_people_are_counted_and_left_out(seen, caplog):
-    samples = [replace(s, people=np.vstack([s.people, [5, 5, 10, 20]])) for s in seen.samples[:3]]
-    config = CONFIG.updated(stages=[SMALL], training={"validation": 0})
-    train(replace(seen, samples=tuple(samples)), config)
-    assert "3 people under 40 px tall are left out" in caplog.text
-    with pytest.raises(DetectorError, match="has no people"):
-        train(replace(seen, samples=tuple(replace(s, people=s.people[-1:]) for s in samples)))
-
-
-def test_the_commands_train_and_describe(folders, tmp_path, capsys, caplog):
-    caplog.set_level(logging.INFO)
-    output, settings = tmp_path / "people.npz", tmp_path / "settings.toml"
-    settings.write_text("[[stages]]\nwindow = [32, 64]\nperson = 48\nfeatures.cell = 4")
-    main(["train", *map(str, folders[:2]), "-o", str(output), "--config", str(settings)])
-    for part in ("new negatives", "support vectors", "objective", "gap", "validation miss rate"):
-        assert part in caplog.text
-    assert sorted(tmp_path.iterdir()) == [output, settings]
-
-    main(["info", str(output)])
-    assert "32x64" in capsys.readouterr().out
-    main(["info", str(folders[0])])
-    assert "MOT" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("name", ["gt/gt.txt", "img1/000001.jpg", "seqinfo.ini"])
-def test_the_model_is_never_written_over_the_data(folders, name):
-    before = (folders[0] / name).read_bytes()
-    with pytest.raises(SystemExit):
-        main(["train", str(folders[0]), "-o", str(folders[0] / name)])
-    assert (folders[0] / name).read_bytes() == before
+    samples = [cut_short(seen.samples[0], "bad.jpg"), *seen.samples[1:]]
+    model = train(replace(seen, samples=tuple(samples)), ONE_STAGE)
+    assert caplog.text.count("bad.jpg") == 1
+    assert evaluate(model, seen).average_precision > 0.8
+    samples = [cut_short(sample, f"{k}.jpg") for k, sample in enumerate(seen.samples)]
+    with pytest.raises(DetectorError, match=r"\d\.jpg: .*too many images are unreadable"):
+        train(replace(seen, samples=tuple(samples)), ONE_STAGE)

@@ -9,30 +9,39 @@ from scipy.ndimage import center_of_mass
 from sklearn.linear_model import Ridge
 
 from detector.core.boxes import as_boxes, centres
-from detector.core.settings import TrainingSettings
+from detector.core.detections import Detections
+from detector.core.settings import Config
 from detector.datasets.dataset import Dataset, Sample
-from detector.training.adapting import without_hidden
+from detector.evaluation import score
+from detector.model.card import Card
 from detector.training.augmenting import another_view
+from detector.training.calibration import calibrate
 from detector.training.labels import is_negative
-from detector.training.pool import Pool
+from detector.training.pool import Negatives, Pool
 from detector.training.regression import BoxRegression
-from detector.training.sampling import Negatives
-from detector.training.validation import calibrate
+from detector.training.validation import in_words
 
 
 def offer(hardness):
     values = np.array(hardness, float)
-    return Negatives(values[:, None], np.tile(values[:, None], 4), values)
+    return Negatives(values[:, None], np.tile(values[:, None], 5), values)
 
 
 @given(st.lists(st.integers(0, 999), unique=True))
 def test_the_pool_keeps_the_hardest_negatives_once_each(hardness):
     pool = Pool(1, max_positives=3, max_negatives=10)
     pool.add_positives(0, np.full((5, 1), -1), np.random.default_rng(0))
-    assert pool.add_negatives([(0, offer(hardness))]) == min(10, len(hardness))
-    assert pool.add_negatives([(0, offer(hardness))]) == 0
+    assert pool.add_negatives([(0, offer(hardness))]) == (min(10, len(hardness)), 1)
+    assert pool.add_negatives([(0, offer(hardness))]) == (0, 1)
     assert sorted(pool.features[pool.labels < 0, 0]) == sorted(hardness)[-10:]
     assert pool.features[pool.labels > 0, 0].tolist() == [-1] * 3
+
+
+def test_the_pool_stops_taking_offers_once_half_of_it_is_new():
+    pool = Pool(1, max_positives=1, max_negatives=10)
+    offers = ((image, offer([image, image + 0.5])) for image in range(100))
+    assert pool.add_negatives(offers) == (6, 3)
+    assert next(offers)[0] == 3
 
 
 def test_support_vectors_outlast_harder_newcomers():
@@ -53,7 +62,7 @@ def test_what_may_be_mined(exhaustive, background):
     sample = Sample(Path(), as_boxes([0, 0, 82, 200]), as_boxes([500, 0, 700, 200]), exhaustive)
     person, leg = [4, 4, 86, 204], [20, 120, 50, 195]
     elsewhere, ignored = [200, 0, 241, 100], [490, 0, 531, 100]
-    found = is_negative(as_boxes([person, leg, elsewhere, ignored]), sample)
+    found = is_negative(as_boxes([person, leg, elsewhere, ignored]), sample, 0.41)
     assert found.tolist() == [False, True, background, False]
 
 
@@ -82,12 +91,18 @@ def test_boxes_follow_their_people_into_another_view(seed):
     pixels = np.zeros((300, 500), np.uint8)
     pixels[40:200, 380:440] = 255
     person, random = as_boxes([380, 40, 440, 200]), np.random.default_rng(seed)
-    view, boxes = another_view(pixels, person, TrainingSettings(tilt=20), random)
+    view, boxes = another_view(
+        pixels, person, Card(config=Config().updated(training={"tilt": 20})), random
+    )
     np.testing.assert_allclose(centres(boxes)[0, ::-1], np.add(center_of_mass(view), 0.5), atol=0.7)
 
 
-def test_adapting_ignores_the_person_behind():
-    front, behind, beside = [0, 0, 80, 200], [20, 10, 90, 180], [70, 0, 150, 190]
-    dataset = Dataset("", (Sample(Path(), as_boxes([behind, front, beside])),))
-    [sample] = without_hidden(dataset).samples
-    assert (sample.people.tolist(), sample.ignored.tolist()) == ([front, beside], [behind])
+def perfect(images):
+    people = as_boxes([[0, 0, 41, 100], [100, 0, 141, 100]])
+    dataset = Dataset("", (Sample(Path(), people),) * images)
+    return score([Detections(people, np.ones(2))] * images, dataset)
+
+
+def test_a_few_frames_give_counts_and_no_figure_is_zero():
+    assert in_words(perfect(3)).startswith("finds 6 of 6 held-out labels, with 0 false alarms")
+    assert in_words(perfect(50)).startswith("validation miss rate 0.5%, on 100 labels")

@@ -1,0 +1,108 @@
+"""One training image, as the stage in training sees it.
+
+Each image has its own random streams, so results do not depend on which worker gets it.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from detector.core.arrays import Floats, Pixels
+from detector.core.boxes import heights
+from detector.core.errors import DetectorError
+from detector.datasets.dataset import Sample
+from detector.features import Picture
+from detector.media.images import read_image
+from detector.model.card import Card
+from detector.search.cascade import distinct, search
+from detector.search.stage import Candidates, Stage
+
+_EXTRA_DEPTH = 0.3
+"""How far below its floor the scan goes in training, whose images it knows too well."""
+_SMALLEST_PART = 0.4
+"""Of a person's height. Smaller parts of them fool nobody."""
+
+
+class UnreadableImage(DetectorError):
+    pass
+
+
+def read_pixels(sample: Sample) -> Pixels:
+    try:
+        return read_image(sample.path)
+    except DetectorError as error:
+        raise UnreadableImage(str(error)) from None
+
+
+class Proposals(NamedTuple):
+    """What is left of an image after its first `stages` stages."""
+
+    stages: int
+    found: Candidates
+
+
+@dataclass
+class Photo:
+    """Pixels are read when first needed, and `flipped` asks for them upside down."""
+
+    number: int
+    sample: Sample
+    card: Card
+    earlier: tuple[Stage, ...]
+    proposed: dict[bool, Proposals]
+    """Finished stages never change, so what they found is carried from visit to visit."""
+    _pixels: Pixels | None = None
+    _pictures: dict[bool, Picture] = field(default_factory=dict)
+
+    def random(self) -> Generator:
+        return np.random.default_rng(
+            [self.card.config.training.seed, len(self.earlier), self.number]
+        )
+
+    def pixels(self) -> Pixels:
+        if self._pixels is None:
+            self._pixels = read_pixels(self.sample)
+            if self._luck()[0] < self.card.config.training.grey:
+                self._pixels = np.asarray(Image.fromarray(self._pixels).convert("L"))
+        return self._pixels
+
+    def picture(self, flipped: bool = False) -> Picture:
+        if flipped not in self._pictures:
+            pixels = self.pixels()
+            self._pictures[flipped] = Picture(pixels[::-1].copy() if flipped else pixels)
+        return self._pictures[flipped]
+
+    def scan(self, stage: Stage, floor: float, flipped: bool = False) -> Candidates:
+        # Resampling leaves traces of the scale. If levels were the same for all negatives, the
+        # classifier would learn that any other scale is a person.
+        settings, sample = self.card.config.search, self.sample
+        lowest = settings.min_height * 2 ** ((self._luck()[1] - 0.5) / settings.levels_per_octave)
+        if not sample.exhaustive and len(sample.people):
+            # Only parts of the labelled people can be used here.
+            lowest = max(lowest, _SMALLEST_PART * heights(sample.people).min())
+        return search(self.picture(flipped), [stage], settings, (lowest, math.inf), [floor])
+
+    def proposals(self, flipped: bool = False) -> Floats:
+        """What the earlier stages would hand on if only the scan had a floor, best first."""
+        if not self.earlier:
+            return np.empty((0, 4))
+        done, found = self.proposed.get(flipped, (0, None))
+        for index, stage in enumerate(self.earlier[done:], done):
+            if found is None:
+                found = self.scan(stage, stage.settings.floor - _EXTRA_DEPTH, flipped)
+            elif len(found.scores):
+                again = stage.look(self.picture(flipped), found.boxes)
+                found = again._replace(scores=(index * found.scores + again.scores) / (index + 1))
+            found = distinct(found, self.card.config.search, self.card.subject.aspect)
+        assert found is not None
+        self.proposed[flipped] = Proposals(len(self.earlier), found)
+        return found.boxes
+
+    def _luck(self) -> Floats:
+        """Two draws that decide how the image is shown: one way to the scan, another ever after."""
+        seed = [self.card.config.training.seed, bool(self.earlier), self.number, 1]
+        return np.random.default_rng(seed).random(2)

@@ -1,0 +1,95 @@
+"""The windows on people that one stage learns from."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from detector.core.arrays import Floats
+from detector.features import Picture
+from detector.search.stage import Stage, moves_between
+from detector.search.window import Window
+from detector.training.album import Album
+from detector.training.augmenting import another_view, jitter
+from detector.training.labels import nearest_people
+from detector.training.photo import Photo
+from detector.training.pool import Pool
+from detector.training.regression import BoxRegression
+
+_MIRRORED_MOVE = np.array([-1, 1, 1, 1])
+
+_COPIES = 2
+"""Jittered windows on each person."""
+_WINDOWS_PER_PERSON = 9
+"""About how many those, the proposals, the second view and all their mirror images come to."""
+_FEWEST_PER_PERSON = 3
+"""With more people than the pool could hold this many windows of, some images are left out."""
+_POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
+"""With a person, from which a proposal is a positive, and from which it is to be moved there."""
+_MOVE_JITTER = (0.08, 0.09, 0.22)
+"""About as far as a box can be from its person while their IoU is one half."""
+_LATER_JITTER = (0.035, 0.035, 0.075)
+"""About the error that is left once a stage has moved a box."""
+
+
+class Examples(NamedTuple):
+    positives: Floats
+    displaced: Floats
+    """Features of windows near a person, for the box regression."""
+    moves: Floats
+    """What takes each of those to its person."""
+
+
+def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tuple[Pool, Stage]:
+    """A pool of positives, and `start` with its box regression fitted."""
+    window, training = start.window, album.card.config.training
+    counts = np.array([len(album.samples[number].people) for number in album.order])
+    before = counts.cumsum() - counts
+    used = (counts > 0) & (before < training.max_positives / _FEWEST_PER_PERSON)
+    share = training.max_positives / (_WINDOWS_PER_PERSON * counts[used].sum())
+
+    pool = Pool(window.size, training.max_positives, training.max_negatives)
+    regression = BoxRegression(window.size, training.max_positives)
+    random, cut = np.random.default_rng(training.seed), partial(examples, window, share)
+    for image, found in album.visit(cut, album.order[used], earlier, "Cutting out people"):
+        pool.add_positives(image, found.positives, random)
+        regression.add(found.displaced, found.moves, random)
+
+    weights, biases = start.weights.copy(), start.biases.copy()
+    if start.settings.move_boxes and pool.positives:
+        weights[1:], biases[1:] = regression.fit(weights[1:])
+    return pool, start.refitted(weights, biases)
+
+
+def examples(window: Window, share: float, photo: Photo) -> Examples:
+    """That share of the windows on people: jittered, and as the earlier stages frame them."""
+    people, random, aspect = photo.sample.people, photo.random(), window.aspect
+    copies, proposed = np.tile(people, (_COPIES, 1)), photo.proposals()
+    targets, overlaps = nearest_people(proposed, people, aspect)
+
+    def some(rows: Floats) -> Floats:
+        return rows[random.random(len(rows)) < share]
+
+    def both_ways(picture: Picture, boxes: Floats) -> Floats:
+        return np.vstack([window.describe(picture, boxes, flip) for flip in (False, True)])
+
+    # The scan's nearest window can be half a step and half a level from a person.
+    half_step, half_level = 0.4 / window.person, 0.3 / photo.card.config.search.levels_per_octave
+    limits = _LATER_JITTER if photo.earlier else (half_step, half_step, half_level)
+    framed = np.vstack([jitter(copies, limits, random), proposed[overlaps > _POSITIVE_IOU]])
+    positives = [both_ways(photo.picture(), some(framed))]
+    if len(again := some(people)):
+        small, seen = another_view(photo.pixels(), again, photo.card, random)
+        positives.append(both_ways(Picture(small), jitter(seen, limits, random)))
+
+    near = overlaps > _MOVABLE_IOU
+    displaced = np.vstack([jitter(copies, _MOVE_JITTER, random), proposed[near]])
+    displaced, wanted = np.hsplit(
+        some(np.hstack([displaced, np.vstack([copies, targets[near]])])), 2
+    )
+    moves = moves_between(displaced, wanted, aspect)
+    return Examples(
+        np.vstack(positives),
+        both_ways(photo.picture(), displaced),
+        np.vstack([moves, moves * _MIRRORED_MOVE]),
+    )

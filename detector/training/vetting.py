@@ -1,0 +1,120 @@
+"""Deciding, from a scout's opinions, which labels to learn from and where not to mine.
+
+The scout errs, so it is believed only as far as a source is evidently untidy. A tidy source keeps
+its hard people and its hard background, which teach the most. Margins are measured from that of
+the typical label, since some subjects are harder than others.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from detector.core.arrays import Array, Floats, Indices, Mask
+from detector.core.boxes import around, centres, heights, iou, widths, with_aspect
+from detector.datasets.dataset import Sample
+from detector.model.card import Card
+from detector.training.album import Album, Skipped
+from detector.training.scout import Scout, scout_card
+from detector.training.verdicts import Reason, applied, by_geometry, verdicts_on
+
+_FEWEST_LABELS = 100
+"""With fewer, a scout knows too little to doubt any."""
+_LOWEST_TYPICAL = -0.3
+"""Nor does one that gives the typical label a lower margin than this."""
+
+_FEWEST_IMAGES = 100
+"""For a source to be judged by itself."""
+_DOUBTFUL = 1.3
+"""How far below the typical margin a label is doubtful. A tenth of INRIA's are, half of COCO's."""
+_TIDY, _UNTIDY = 0.15, 0.35
+"""The shares of doubtful labels from which, and up to which, a source is treated more strictly."""
+_LENIENT, _STRICT = 2.2, 0.9
+"""How far below the typical margin a label may then be."""
+_TRUSTED_IOU, _LOOSE_IOU = 0.75, 0.55
+"""With the best window. A label stays put above the first, and moves all the way at the second."""
+
+_PIXELS_PER_MISTAKE = 50e6
+"""In this much true background, about one window outscores the typical label."""
+_SUSPECTS_PER_SURE = 10
+"""For each unlabelled person who outscores the typical label, more score less."""
+
+
+def vet(samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | None) -> Array:
+    """A verdict on every label, and on every place that seems to lack one."""
+    verdicts = by_geometry(samples, card.subject, shapes=True)
+    if np.sum(verdicts["reason"] == Reason.FITS) < _FEWEST_LABELS:
+        return verdicts
+    album = Album(applied(samples, verdicts), scout_card(card), skipped, workers)
+    scout = Scout.train(album)
+    if scout is None:
+        return verdicts
+    opinions = _opinions(album, scout, verdicts)
+    if _typical(opinions) < _LOWEST_TYPICAL:
+        return verdicts
+    return judged(samples, opinions, card.subject.aspect)
+
+
+def _opinions(album: Album, scout: Scout, verdicts: Array) -> Array:
+    """Each label's best window and its margin, then whatever the scout finds in the background."""
+    verdicts, strangers = verdicts.copy(), []
+    rows = np.flatnonzero(verdicts["reason"] == Reason.FITS)
+    starts = np.searchsorted(verdicts["image"][rows], np.arange(len(album.samples) + 1))
+    numbers = range(len(album.samples))
+    for image, opinion in album.visit(scout.opinion, numbers, (), "Checking labels"):
+        own = rows[starts[image] : starts[image + 1]]
+        verdicts["aligned"][own], verdicts["score"][own] = opinion.people[1:]
+        verdicts["reason"][own[opinion.misplaced]] = Reason.MISPLACED
+        strangers.append(verdicts_on(image, opinion.strangers.boxes, Reason.UNLABELLED))
+        strangers[-1]["score"] = opinion.strangers.scores
+    return np.concatenate([verdicts, *strangers])
+
+
+def judged(samples: Sequence[Sample], opinions: Array, aspect: float) -> Array:
+    verdicts, typical = opinions.copy(), _typical(opinions)
+    fits, unlabelled = (opinions["reason"] == why for why in (Reason.FITS, Reason.UNLABELLED))
+    verdicts["aligned"][fits] = _realigned(verdicts["box"][fits], verdicts["aligned"][fits], aspect)
+
+    sources = _sources(samples)
+    pixels = np.array([np.prod(sample.size or 0) * sample.exhaustive for sample in samples])
+    kept = ~unlabelled
+    for source in np.unique(sources[verdicts["image"]]):
+        own = sources[verdicts["image"]] == source
+        rows = np.flatnonzero(own & fits)
+        unlike = _unlike_the_rest(verdicts["score"][rows], typical)
+        verdicts["reason"][rows[unlike]] = Reason.UNRECOGNISABLE
+        rows = np.flatnonzero(own & unlabelled)
+        kept[rows] = _likely(verdicts["score"][rows], typical, pixels[sources == source].sum())
+    return verdicts[kept]
+
+
+def _sources(samples: Sequence[Sample]) -> Indices:
+    """A number for each image's source. Those too small to judge alone share one."""
+    names = [sample.source for sample in samples]
+    _, sources, sizes = np.unique(names, return_inverse=True, return_counts=True)
+    return np.where(sizes[sources] >= _FEWEST_IMAGES, sources, -1)
+
+
+def _typical(opinions: Array) -> float:
+    return float(np.median(opinions["score"][opinions["reason"] == Reason.FITS]))
+
+
+def _unlike_the_rest(scores: Floats, typical: float) -> Mask:
+    if not len(scores):
+        return np.zeros(0, bool)
+    lenient = max(typical, float(np.median(scores))) - _LENIENT
+    doubtful = np.mean(scores < typical - _DOUBTFUL)
+    return scores < np.interp(doubtful, (_TIDY, _UNTIDY), (lenient, typical - _STRICT))
+
+
+def _likely(scores: Floats, typical: float, pixels: float) -> Mask:
+    sure = np.sum(scores > typical) - pixels / _PIXELS_PER_MISTAKE
+    return np.argsort(np.argsort(-scores, kind="stable")) < _SUSPECTS_PER_SURE * sure
+
+
+def _realigned(labels: Floats, best: Floats, aspect: float) -> Floats:
+    """Labels moved towards their best windows, each keeping its own shape."""
+    pairs = zip(with_aspect(labels, aspect), with_aspect(best, aspect), strict=True)
+    overlaps = [iou(label[None], window[None]).item() for label, window in pairs]
+    pull = np.interp(overlaps, (_LOOSE_IOU, _TRUSTED_IOU), (1, 0))[:, None]
+    moved = labels + pull * (best - labels)
+    return around(centres(moved), heights(moved) * widths(labels) / heights(labels), heights(moved))
