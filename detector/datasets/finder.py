@@ -55,7 +55,7 @@ class ImageFinder:
     def _check_folder(self, written: str, parent: Path, found: str) -> None:
         """An image outside the folder that the labels name may be another of the same name."""
         folder = written.strip().replace("\\", "/").rpartition("/")[0]
-        last = folded(folder.rpartition("/")[2])
+        last = folder and folded(folder.rpartition("/")[2])
         moved = last not in ("", ".", "..", *IMAGE_FOLDERS) and last != folded(parent.name)
         claim = folder if moved else ""
         if (other := self._written_in.setdefault((parent, found), claim)) != claim:

@@ -82,11 +82,12 @@ class SplitLists:
                 "left out"
             )
             self._reading.left_out += [entry.path for entry in rest]
-        return [
-            replace(entry, split=split)
-            for entry, each in zip(entries, splits, strict=True)
-            for split in (each - {"trainval"} or each)
-        ]
+        divided = []
+        for entry, each in zip(entries, splits, strict=True):
+            if each:
+                entry.split, *others = each - {"trainval"} or each
+                divided += [entry, *(replace(entry, split=split) for split in others)]
+        return divided
 
 
 def _listing(folder: Path, entries: list[Entry]) -> _Listing:
@@ -96,12 +97,13 @@ def _listing(folder: Path, entries: list[Entry]) -> _Listing:
         names = {name for name in names if stem(name) not in images and split_named(name)}
     if folder.name == "Main":
         names = {name for name in names if is_split(name[:-4])} or names
-    listing = defaultdict(list)
+    listing, suffixes = defaultdict(list), tuple(IMAGE_SUFFIXES)
     for name in sorted(names):
+        split = split_named(name)
         for written in listed_in(folder / name):
             *folders, image = folded(written).replace("\\", "/").split("/")
-            key = stem(image) if image.endswith(tuple(IMAGE_SUFFIXES)) else image
-            listing[key].append(_Mention(split_named(name), written, folders[::-1]))
+            key = stem(image) if image.endswith(suffixes) else image
+            listing[key].append(_Mention(split, written, folders[::-1]))
     return listing
 
 

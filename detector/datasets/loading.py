@@ -1,8 +1,10 @@
 """From paths to a checked dataset."""
 
+import gc
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,12 +35,25 @@ def load_dataset(
     if not paths:
         raise DetectorError("no dataset was given")
     names = [person_names] if isinstance(person_names, str) else list(person_names or PERSON_NAMES)
-    dataset = _combined([_load(Path(path), names, strict, skip_unreadable) for path in paths])
+    with _collector_paused():
+        dataset = _combined([_load(Path(path), names, strict, skip_unreadable) for path in paths])
     if not {name.lower() for name in names} & set(PERSON_NAMES):
         dataset = replace(dataset, class_name=" or ".join(names))
     if strict and dataset.problems:
         logging.getLogger("detector").warning(_first_of(dataset.problems))
     return dataset
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes millions of objects and no cycles, so searching them for cycles is wasted."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _load(path: Path, person_names: list[str], strict: bool, skip_unreadable: bool) -> Dataset:

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -59,6 +61,7 @@ def test_paths_without_labels(tmp_path):
     ):
         with pytest.raises(DetectorError, match=cause):
             load_dataset(path)
+    assert gc.isenabled()
 
 
 def test_a_label_file_over_the_limit_is_refused(make, monkeypatch):

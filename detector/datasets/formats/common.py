@@ -71,6 +71,7 @@ def folders_with(folder: Path, suffix: str, signature: re.Pattern[str]) -> list[
 
 def image_names(file: Path, written: str) -> list[str]:
     """What a label file's image may be called. Renaming both leaves the written name stale."""
-    written = written.strip() or file.stem
-    same = written.replace("\\", "/").rpartition("/")[2].rpartition(".")[0] == file.stem
-    return [written, file.stem] if same else [file.stem, written]
+    own = file.stem
+    written = written.strip() or own
+    same = written.replace("\\", "/").rpartition("/")[2].rpartition(".")[0] == own
+    return [written, own] if same else [own, written]

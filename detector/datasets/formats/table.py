@@ -178,5 +178,5 @@ def _entry(
 
 
 def _ignore(row: dict[str, str], header: _Header) -> bool:
-    flagged = any(flag(row[name]) for name in ("ignore", "difficult", "crowd"))
+    flagged = any(flag(row[name]) for name in ("ignore", "difficult", "crowd") if row[name])
     return flagged or mostly_hidden(header.number(row["visible"] or "1"))

@@ -40,15 +40,14 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
 
 def _entry(file: Path, folders: list[Path], reading: Reading) -> Entry:
     root = from_xml(file, "annotation")
-    width, height = (root.findtext(f"size/{side}", "").strip() for side in ("width", "height"))
-    size = number(width or 0), number(height or 0)
+    stated = root.find("size")
+    size = None if stated is None else (_side(stated, "width"), _side(stated, "height"))
     path = reading.images.find(image_names(file, root.findtext("filename", "")), folders)
     entry = Entry(path, str(file), stated_size=size)
     for count, each in enumerate(root.iter("object"), 1):
         with reading.at(place := f"{file}: object {count}"):
-            reading.check_score(
-                number(each.findtext("score") or each.findtext("confidence") or 1), file
-            )
+            if score := each.findtext("score") or each.findtext("confidence"):
+                reading.check_score(number(score), file)
             ignore = flag(each.findtext("difficult")) or flag(each.findtext("ignore"))
             reading.label(entry, _text(each, "name"), _box(each), place, ignore)
             # VOC2012's action images label only the people who act.
@@ -57,21 +56,23 @@ def _entry(file: Path, folders: list[Path], reading: Reading) -> Entry:
     return entry
 
 
+def _side(size: Element, tag: str) -> float:
+    return number(size.findtext(tag, "").strip() or 0)
+
+
 def _box(element: Element) -> Box:
-    x0, y0, x1, y1 = (
-        number(_text(element, "bndbox", tag)) for tag in ("xmin", "ymin", "xmax", "ymax")
-    )
+    if (corners := element.find("bndbox")) is None:
+        raise ValueError("<bndbox> is missing")
+    x0, y0, x1, y1 = [number(_text(corners, tag)) for tag in ("xmin", "ymin", "xmax", "ymax")]
     # Many tools write 0 for the border, although the format has no such pixel.
     left, top = (0 if 0 <= near < 1 else near - 1 for near in (x0, y0))
     return left, top, x1, y1
 
 
-def _text(element: Element, *tags: str) -> str:
-    for tag in tags:
-        if (child := element.find(tag)) is None:
-            raise ValueError(f"<{tag}> is missing")
-        element = child
-    return (element.text or "").strip()
+def _text(element: Element, tag: str) -> str:
+    if (text := element.findtext(tag)) is None:
+        raise ValueError(f"<{tag}> is missing")
+    return text.strip()
 
 
 def _is_image_set(path: Path) -> bool:
