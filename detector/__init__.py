@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from detector.media.video import read_video
     from detector.model import Detector
     from detector.pipeline.tracks import track
+    from detector.search.ignoring import Ignored
     from detector.training import train
 
 # Names load on first use, so that `detector --help` does not wait for numba.
@@ -20,6 +21,7 @@ _HOMES = {
     "Detections": "core.detections",
     "Detector": "model",
     "DetectorError": "core.errors",
+    "Ignored": "search.ignoring",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
     "read_video": "media.video",
@@ -31,6 +33,7 @@ __all__ = [
     "Detections",
     "Detector",
     "DetectorError",
+    "Ignored",
     "evaluate",
     "load_dataset",
     "read_video",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from detector.cli.console import say
-from detector.cli.options import Switch
+from detector.cli.options import Repeatable, Switch
 from detector.core.errors import DetectorError
 from detector.core.files import refuse_input
 
@@ -24,6 +24,7 @@ def detect(
     threshold: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
+    ignore: Repeatable = None,
     output: Annotated[str | None, Parameter(alias="-o")] = None,
     results: str | None = None,
     dataset: str | None = None,
@@ -51,6 +52,8 @@ def detect(
         The shortest person to look for, in pixels. Higher is faster.
     max_height
         The tallest person to look for, in pixels.
+    ignore
+        A polygon, as X,Y,X,Y,X,Y in pixels. Whoever stands in it is left out. Can be repeated.
     output
         A picture, a video (.mp4) or a folder, for copies with the people marked.
     results
@@ -80,6 +83,7 @@ def detect(
     from detector.core.parallel import cluster
     from detector.model import Detector
     from detector.pipeline import Job, Search, Summary, run
+    from detector.pipeline.search import ignoring
 
     labels = _labels(dataset, everything=bool(sources)) if dataset else None
     if labels and not sources:
@@ -98,7 +102,7 @@ def detect(
         threads=threads,
         timeout=timeout,
     )
-    search = Search(Detector.load(model), threshold, min_height, max_height)
+    search = Search(Detector.load(model), threshold, min_height, max_height, ignoring(ignore or ()))
     if results:
         refuse_input(results, filter(None, [model, dataset]))
     failed = False

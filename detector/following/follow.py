@@ -3,12 +3,16 @@
 import math
 from collections import deque
 from collections.abc import Generator, Iterable
+from typing import TYPE_CHECKING
 
 from detector.core.detections import Detections
 from detector.following.lookout import Lookout
 from detector.media.frames import Frame
 from detector.model import Detector
 from detector.output.tracking import Tracker
+
+if TYPE_CHECKING:
+    from detector.search.ignoring import Ignored
 
 _LOOK_SECONDS = 0.075
 """The least time between looks. People move so smoothly that more would add nothing."""
@@ -24,6 +28,7 @@ def follow(
     *,
     threshold: float | None = None,
     heights: tuple[float | None, float | None] = (None, None),
+    ignored: "Ignored | None" = None,
     stride: int = 1,
     live: bool = False,
     keep_pixels: bool = False,
@@ -34,14 +39,17 @@ def follow(
     The frames come back black, unless `keep_pixels`.
     """
     tracker = Tracker(model, threshold=threshold)
-    lookout = Lookout(model, tracker, heights, threads)
+    lookout = Lookout(model, tracker, heights, threads, ignored)
     delay = _LIVE_DELAY if live else _RECORDED_DELAY
     waiting: deque[tuple[Frame, bool]] = deque()
     looked, before, passed_over = -math.inf, 0.0, None
 
     def oldest() -> tuple[Frame, Detections | None]:
         frame, wanted = waiting.popleft()
-        return frame, tracker.people_at(frame.time) if wanted else None
+        people = tracker.people_at(frame.time) if wanted else None
+        if ignored and people:  # a gap may have been filled across it
+            people = people[~ignored.holds(people.xyxy, frame.size)]
+        return frame, people
 
     for number, frame in enumerate(frames):
         if wanted := number % stride == 0:

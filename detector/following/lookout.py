@@ -1,5 +1,7 @@
 """One look at a frame: check the known people where they should be, then scan for newcomers."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from detector.core.arrays import Array, Floats
@@ -16,6 +18,9 @@ from detector.search.cascade import refine, scan
 from detector.search.pyramid import Tile, in_range, levels
 from detector.search.stage import NO_CANDIDATES, Candidates
 from detector.search.suppression import suppress
+
+if TYPE_CHECKING:
+    from detector.search.ignoring import Ignored
 
 _PLAIN = 1.5
 """Someone on their own, whose first check is this far above the threshold, needs no second."""
@@ -39,12 +44,14 @@ class Lookout:
         tracker: Tracker,
         bounds: tuple[float | None, float | None],
         threads: int | None,
+        ignored: "Ignored | None" = None,
     ) -> None:
         self._model, self._tracker, self._bounds, self._threads = model, tracker, bounds, threads
         # The cheap second stage catches up with a box, and the last two judge it best.
         later = model.stages[1:]
         moves_boxes = any(stage.settings.move_boxes for stage in later)
         self._checks = (*later[:1], *later[1:][-2:]) if moves_boxes else ()
+        self._ignored = ignored
         self._shape: object = None
         self._seen = NO_SIGHTINGS
         self._rounds: Rounds
@@ -75,6 +82,8 @@ class Lookout:
             new = self._scan(picture, work, np.concatenate([sure, unchanged.boxes]))
             known = Candidates.join([known, new])
         self._seen = self._merged(frame, known, unchanged) if len(known.scores) else unchanged
+        if self._ignored:
+            self._seen = self._seen.take(~self._ignored.holds(self._seen.boxes, frame.size))
         self._rounds.learn(
             frame.time, self._seen.boxes, self._seen.scores - self._tracker.threshold
         )
@@ -85,6 +94,8 @@ class Lookout:
         self._shape, self._seen = (frame.size, frame.luma.shape), NO_SIGHTINGS
         self._heights = model.height_range(frame.size, *self._bounds)
         pyramid = levels(frame.size, self._heights, model.config.search.levels_per_octave, window)
+        if self._ignored:
+            pyramid = self._ignored.cut(pyramid, frame.size, window)
         self._rounds = Rounds(pyramid, window, self._changes, hurried=not self._checks)
 
     def _check(self, picture: Picture, expected: Floats) -> Candidates:

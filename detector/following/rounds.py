@@ -11,8 +11,8 @@ import numpy as np
 
 from detector.core.arrays import Array, Floats
 from detector.following.changes import FULL, Changes
-from detector.following.patches import ChangedCells
 from detector.following.perspective import ANYWHERE, Perspective
+from detector.search.patches import WantedCells
 from detector.search.pyramid import Tile
 from detector.search.window import Window
 
@@ -21,6 +21,8 @@ _WIDE_ROUNDS = 3
 """Neighbouring levels go in different rounds, and most people show on two."""
 _SWEEP_SECONDS = 20.0
 """This often everything counts as changed, in case someone came too faintly to be noticed."""
+_CHANGED = 0.2
+"""The share of a person's box that must have changed in full, or more of it less."""
 _LESSON_SECONDS, _LESSON_MARGIN = 0.5, 0.5
 
 
@@ -68,7 +70,7 @@ class Rounds:
         for each in (*self._wide, self._quick):
             np.maximum(each.pending, changed, out=each.pending)
             if each.is_due(time) and each.pending.any():
-                cells = ChangedCells(each.pending, self._pitch, self._window)
+                cells = WantedCells(each.pending, self._pitch, self._window, _CHANGED * FULL)
                 each.pending[:] = 0
                 for height in each.heights:
                     if height not in work:

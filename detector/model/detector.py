@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,9 @@ from detector.search.cascade import search
 from detector.search.pyramid import in_range
 from detector.search.stage import Candidates, Stage
 from detector.search.suppression import suppress
+
+if TYPE_CHECKING:
+    from detector.search.ignoring import Ignored
 
 BUNDLED = Path(__file__).parent / "bundled"
 
@@ -81,11 +85,13 @@ class Detector:
         min_height: float | None = None,
         max_height: float | None = None,
         threads: int | None = None,
+        ignore: "Ignored | None" = None,
     ) -> Detections:
         """Find the people in a file, an array (RGB, BGR or grey) or a Pillow image.
 
         Heights are in pixels. `threshold` is an SVM margin, by default the model's own.
-        `threads` defaults to every core, and never changes the result.
+        `threads` defaults to every core, and never changes the result. Whoever stands in
+        `ignore` is left out.
         """
         threshold = self.threshold if threshold is None else threshold
         if math.isnan(threshold):
@@ -93,9 +99,13 @@ class Detector:
         picture = Picture(read_image(image))
         low, high = self.height_range(picture.size, min_height, max_height)
         with thread_map(threads, self._pixels_searched(picture.size, low)) as spread:
-            found = search(picture, self.stages, self.config.search, (low, high), spread=spread)
+            found = search(
+                picture, self.stages, self.config.search, (low, high), spread=spread, ignored=ignore
+            )
         wanted = in_range(found.boxes, low, high) & (found.scores >= threshold)
-        return self._best(found.take(wanted), picture)
+        best = self._best(found.take(wanted), picture)
+        # Only now, so that someone who is ignored still suppresses the boxes on their parts.
+        return best[~ignore.holds(best.xyxy, picture.size)] if ignore else best
 
     def height_range(
         self, size: tuple[int, int], low: float | None, high: float | None

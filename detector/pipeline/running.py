@@ -5,8 +5,6 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from detector.core.parallel import Stop, Turns, cores, merged
 from detector.media.addresses import VideoSource
 from detector.pipeline.events import Event
@@ -36,7 +34,7 @@ def run(
     the loop ends, the files hold what was done until then.
     """
     job = job or Job()
-    search(np.zeros((1, 1, 3), np.uint8), 1)  # a bad setting fails once, not for every picture
+    search.check()
     found, problems = find_sources(sources, skip=output_folder(job))
     yield from problems
     with ExitStack() as stack:

@@ -1,8 +1,10 @@
 """What to look for, and the search of a video's frames."""
 
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from detector.core.arrays import Pixels
 from detector.core.detections import Detections
@@ -11,7 +13,9 @@ from detector.media.frames import Frame
 from detector.pipeline.job import Job
 
 if TYPE_CHECKING:
+    from detector.core.shapes import Points
     from detector.model import Detector
+    from detector.search.ignoring import Ignored
 
 Sighting = tuple[Frame, Detections | None]
 """A frame and its people, or None for a frame that gets no result."""
@@ -25,6 +29,7 @@ class Search:
     threshold: float | None = None
     min_height: float | None = None
     max_height: float | None = None
+    ignore: "Ignored | None" = None
 
     def __call__(self, image: Pixels, threads: int | None) -> Detections:
         return self.model.detect(
@@ -33,7 +38,21 @@ class Search:
             min_height=self.min_height,
             max_height=self.max_height,
             threads=threads,
+            ignore=self.ignore,
         )
+
+    def check(self) -> None:
+        """Let a bad setting fail once, and not for every picture."""
+        replace(self, ignore=None)(np.zeros((1, 1, 3), np.uint8), 1)
+
+
+def ignoring(polygons: "Iterable[Points]") -> "Ignored | None":
+    """Without polygons, the geometry library is never loaded."""
+    if not (polygons := list(polygons)):
+        return None
+    from detector.search.ignoring import Ignored
+
+    return Ignored(polygons)
 
 
 def sightings(
@@ -53,6 +72,7 @@ def sightings(
         frames,
         threshold=search.threshold,
         heights=(search.min_height, search.max_height),
+        ignored=search.ignore,
         stride=job.stride,
         live=live,
         keep_pixels=job.output is not None or job.show,

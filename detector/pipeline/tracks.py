@@ -1,7 +1,8 @@
 """`track`: the people of one video, frame by frame."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
@@ -9,8 +10,11 @@ from detector.media.addresses import VideoSource
 from detector.model import Detector
 from detector.pipeline.job import Job
 from detector.pipeline.running import run
-from detector.pipeline.search import Search
+from detector.pipeline.search import Search, ignoring
 from detector.results import Result
+
+if TYPE_CHECKING:
+    from detector.core.shapes import Points
 
 
 def track(
@@ -20,6 +24,7 @@ def track(
     threshold: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
+    ignore: "Iterable[Points]" = (),
     stride: int = 1,
     fps: float | None = None,
     threads: int | None = None,
@@ -31,7 +36,7 @@ def track(
     are those of `detector detect --track`. A fault raises DetectorError after the results so far.
     """
     model = model if isinstance(model, Detector) else Detector.load(model)
-    search = Search(model, threshold, min_height, max_height)
+    search = Search(model, threshold, min_height, max_height, ignoring(ignore))
     job = Job(track=True, stride=stride, fps=fps, threads=threads, timeout=timeout)
     problems = []
     with closing(run(search, [source], job)) as events:

@@ -5,7 +5,7 @@ A candidate's score is the mean of its margins so far.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from detector.core.boxes import with_aspect
 from detector.core.settings import SearchSettings
@@ -14,6 +14,9 @@ from detector.search.pyramid import Tile, levels
 from detector.search.stage import Candidates, Stage
 from detector.search.suppression import suppress
 from detector.search.window import BATCH
+
+if TYPE_CHECKING:
+    from detector.search.ignoring import Ignored
 
 Map = Callable[..., Iterable[Any]]
 """The built-in `map`, or a thread pool's."""
@@ -26,10 +29,13 @@ def search(
     heights: tuple[float, float],
     floors: Sequence[float] | None = None,
     spread: Map = map,
+    ignored: "Ignored | None" = None,
 ) -> Candidates:
     """Every candidate that passes all stages, before the final suppression."""
     floors = floors or [stage.settings.floor for stage in stages]
     pyramid = levels(picture.size, heights, settings.levels_per_octave, stages[0].window)
+    if ignored:
+        pyramid = ignored.cut(pyramid, picture.size, stages[0].window)
     work = [tile for level in pyramid.values() for tile in level]
     found = scan(picture, stages, work, floors[0], spread)
     return refine(picture, found, stages[1:], settings, floors[1:], spread)

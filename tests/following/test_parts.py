@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from detector.core.boxes import around
 from detector.following.changes import FULL, Changes
-from detector.following.patches import ChangedCells
 from detector.following.perspective import ANYWHERE, Perspective
+from detector.search.patches import WantedCells
 from detector.search.pyramid import tiles
 from tests.following.scenes import MODEL, SIZE, Walker, film
 
@@ -46,7 +46,7 @@ def test_patches_reach_every_changed_person_on_the_tiles_own_grid(centres, heigh
     for x0, y0, x1, y1 in np.rint(boxes / 8).astype(int).clip(0):
         changed[y0:y1, x0:x1] = FULL
     level = list(tiles(800, 600, height, WINDOW))
-    patches = ChangedCells(changed, (8.0, 8.0), WINDOW).patches(level, ANYWHERE)
+    patches = WantedCells(changed, (8.0, 8.0), WINDOW, least=0.8).patches(level, ANYWHERE)
     for x, y in centres:
         assert any(
             -1 <= (x - p.x) / p.step <= p.columns and -1 <= (y - p.y) / p.step <= p.rows

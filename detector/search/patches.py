@@ -1,10 +1,9 @@
-"""Cutting tiles down to the windows that hold changed cells."""
+"""Cutting tiles down to the windows that hold wanted cells."""
 
 import numpy as np
 
 from detector.core.arrays import Array, Indices
 from detector.core.jit import kernel, tight_kernel
-from detector.following.changes import FULL
 from detector.search.pyramid import Tile
 from detector.search.window import Window
 
@@ -12,49 +11,58 @@ Pair = tuple[float, float]
 Rectangle = tuple[int, int, int, int]
 """Top, left, bottom and right, in windows."""
 
-_BLOCK = 3
+BLOCK = 3
 """Windows are chosen in squares of this side."""
-_CHANGED = 0.2
-"""The share of a person's box that must have changed in full, or more of it less."""
 _CALL = 200
 """What scanning any tile costs, in grid points."""
 
 
-class ChangedCells:
-    """`pitch` is a cell's width and height in pixels."""
+class WantedCells:
+    """`pitch` is a cell's width and height in pixels.
 
-    def __init__(self, changed: Array, pitch: Pair, window: Window) -> None:
-        self._totals, self._pitch = _totals(changed), pitch
-        self._least = _CHANGED * FULL
-        self._person = window.person * window.aspect, window.person
+    A window is wanted if the cells under its probe have a mean of `least`. The probe is its person,
+    or else has this width and height, `drop` below the centre, all in grid steps.
+    """
+
+    def __init__(
+        self,
+        cells: Array,
+        pitch: Pair,
+        window: Window,
+        least: float,
+        probe: Pair | None = None,
+        drop: float = 0,
+    ) -> None:
+        self._totals, self._pitch, self._least, self._drop = _totals(cells), pitch, least, drop
+        self._probe = probe or (window.person * window.aspect, window.person)
         self._border = window.rows + 2 * window.margin - 1, window.columns + 2 * window.margin - 1
 
-    def patches(self, tiles: list[Tile], band: Pair) -> list[Tile]:
-        """Only windows whose centre's y is within `band` are wanted."""
+    def patches(self, tiles: list[Tile], band: Pair = (-np.inf, np.inf)) -> list[Tile]:
+        """Only windows whose probe's y is within `band` are wanted."""
         return [
             Tile(x + left * step, y + top * step, step, bottom - top, right - left)
             for x, y, step, rows, columns in tiles
             for top, left, bottom, right in _cover(
-                (x, y, step),
+                (x, y + self._drop * step, step),
                 (rows, columns),
                 band,
                 self._totals,
                 self._least,
                 self._pitch,
-                self._person,
+                self._probe,
                 self._border,
             ).tolist()
         ]
 
 
 @kernel
-def _totals(changed: Array) -> Indices:
-    """The sum of the changes above and left of each corner."""
-    totals = np.zeros((len(changed) + 1, changed.shape[1] + 1), np.int32)
-    for y in range(len(changed)):
+def _totals(cells: Array) -> Indices:
+    """The sum of the cells above and left of each corner."""
+    totals = np.zeros((len(cells) + 1, cells.shape[1] + 1), np.int32)
+    for y in range(len(cells)):
         run = 0
-        for x in range(changed.shape[1]):
-            run += changed[y, x]
+        for x in range(cells.shape[1]):
+            run += cells[y, x]
             totals[y + 1, x + 1] = totals[y, x + 1] + run
     return totals
 
@@ -67,24 +75,24 @@ def _cover(
     totals: Indices,
     least: float,
     pitch: Pair,
-    person: Pair,
+    probe: Pair,
     border: tuple[int, int],
 ) -> Indices:
     (x, y, step), (rows, columns) = grid, shape
-    found, count = np.empty(((rows // _BLOCK + 1) * (columns // _BLOCK + 1), 4), np.int64), 0
-    for top in range(0, rows, _BLOCK):
-        bottom = min(top + _BLOCK, rows)
+    found, count = np.empty(((rows // BLOCK + 1) * (columns // BLOCK + 1), 4), np.int64), 0
+    for top in range(0, rows, BLOCK):
+        bottom = min(top + BLOCK, rows)
         if y + (bottom - 1) * step < band[0] or y + top * step > band[1]:
             continue
         middle = y + (top + bottom - 1) / 2 * step
-        above, below = _span(middle, person[1] * step, pitch[1], len(totals))
+        above, below = _span(middle, probe[1] * step, pitch[1], len(totals))
         upper, lower = totals[above], totals[below]
-        for left in range(0, columns if lower[-1] > upper[-1] else 0, _BLOCK):
-            right = min(left + _BLOCK, columns)
+        for left in range(0, columns if lower[-1] > upper[-1] else 0, BLOCK):
+            right = min(left + BLOCK, columns)
             middle = x + (left + right - 1) / 2 * step
-            near, far = _span(middle, person[0] * step, pitch[0], len(upper))
-            changed = lower[far] - lower[near] - upper[far] + upper[near]
-            if changed >= least * (below - above) * (far - near):
+            near, far = _span(middle, probe[0] * step, pitch[0], len(upper))
+            total = lower[far] - lower[near] - upper[far] + upper[near]
+            if total >= least * (below - above) * (far - near):
                 count = _add(found, count, (top, left, bottom, right), border)
     return found[:count]
 
