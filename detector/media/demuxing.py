@@ -15,7 +15,8 @@ from detector.media.containers import Patience, open_container, packets_of
 from detector.media.frames import DEFAULT_RATE
 
 _STALL_SECONDS = 5
-_RATE_SAMPLE = 32
+_RATE_SAMPLE, _PIPE_SAMPLE = 32, 8
+"""Frames to measure the rate by. A pipe may be slow to give them."""
 _FASTEST_CAMERA = 240
 """Frames per second. A live stream that claims more is quoting its clock's ticks."""
 _MOST_BYTES_AHEAD = 64 * 2**20
@@ -49,10 +50,10 @@ class Demuxer:
         if self.live:
             patience.seconds = min(timeout, _STALL_SECONDS)
         else:
-            self._look_ahead(_RATE_SAMPLE)
+            self._look_ahead(_RATE_SAMPLE if self.container.size else _PIPE_SAMPLE)
         self.rate = self._rate()
         is_picture = self.format == "image2" or self.format.endswith("_pipe")
-        self.still = is_picture and self._ended and len(self._times) <= 3
+        self.still = is_url(source) and is_picture and self._ended and len(self._times) <= 3
         """A phone's JPEG may hold a preview and a depth map after the picture."""
 
     def packets(self) -> Iterator[av.Packet]:

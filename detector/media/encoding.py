@@ -20,10 +20,11 @@ from detector.media.muxing import GrowingFile, move_index_to_front
 from detector.media.sound import Soundtrack
 
 _TICK = Fraction(1, 90_000)
-# The quickest preset, plus the few cheap tools that halve the file.
-_X264 = {"preset": "ultrafast", "crf": "22"}
-_TOOLS = "deblock=0,0:cabac=1:aq-mode=1:sync-lookahead=0"
 _LOOKAHEAD, _MOST_THREADS = 5, 4
+# The quickest preset, plus the few cheap tools that halve the file.
+_TOOLS = "deblock=0,0:cabac=1:aq-mode=1:sync-lookahead=0"
+_LOOKING_AHEAD = {"crf": "22", "x264-params": f"{_TOOLS}:mbtree=1:rc-lookahead={_LOOKAHEAD}"}
+_AT_ONCE = {"crf": "26", "x264-params": _TOOLS, "tune": "zerolatency"}  # about as large and sharp
 _BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts with
 
 
@@ -42,11 +43,13 @@ class VideoWriter:
         *,
         mark: Mark = Mark.PLAIN,
         sound_from: str | None = None,
+        timeout: float = 10,
         threads: int | None = None,
     ) -> None:
         self._path, self._live = path, mark is Mark.LIVE
         self._period = 1 / rate
-        self._failed, self._end = False, 0.0
+        self._end = 0.0
+        self._failure: str | None = None
         self._held: av.Packet | None = None
         with self._explained(), ExitStack() as stack:
             self._file = stack.enter_context(GrowingFile(path))
@@ -55,11 +58,13 @@ class VideoWriter:
             self._stream.metadata["encoder"] = mark.value
             self._sound = None
             if sound_from is not None:
-                source = stack.enter_context(open_container(sound_from, timeout=10))
+                source = stack.enter_context(open_container(sound_from, timeout))
                 self._sound = Soundtrack.of(source, self._container)
             self._cleanup = stack.pop_all()
 
     def write(self, image: Pixels, time: float) -> None:
+        if self._failure:
+            raise DetectorError(self._failure)
         planes = cv2.cvtColor(self._fitted(image), cv2.COLOR_RGB2YUV_I420)
         frame = av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), "yuv420p")
         frame.pts, frame.time_base = round(time / _TICK), _TICK
@@ -70,7 +75,7 @@ class VideoWriter:
 
     def close(self, *, whole: bool = True) -> None:
         """Finish the file. Unless the video is `whole`, the sound stops with the last picture."""
-        if self._failed:  # `write` has said why
+        if self._failure:  # `write` has said why
             with suppress(av.FFmpegError, OSError):
                 self._cleanup.close()
             return
@@ -88,17 +93,15 @@ class VideoWriter:
         try:
             yield
         except (av.FFmpegError, OSError) as error:
-            self._failed = True
-            cause = f"{self._path}: the video cannot be written: {error.strerror}"
-            raise DetectorError(cause) from None
+            self._failure = f"{self._path}: the video cannot be written: {error.strerror}"
+            raise DetectorError(self._failure) from None
 
     def _add_stream(
         self, size: tuple[int, int], rate: float, threads: int | None
     ) -> av.VideoStream:
         # Frames that the encoder holds are lost in a crash, and a camera may slow down at any time.
         may_hold = not self._live and (_LOOKAHEAD + _MOST_THREADS) / rate <= 0.5
-        tools = f"{_TOOLS}:mbtree=1:rc-lookahead={_LOOKAHEAD}" if may_hold else _TOOLS
-        options = _X264 | {"x264-params": tools} | ({} if may_hold else {"tune": "zerolatency"})
+        options = {"preset": "ultrafast"} | (_LOOKING_AHEAD if may_hold else _AT_ONCE)
         nominal = Fraction(rate).limit_denominator(1001) or Fraction(1, 1001)
         stream = self._container.add_stream("libx264", nominal, options)
         assert isinstance(stream, av.VideoStream)

@@ -17,6 +17,7 @@ from detector.media.frames import Frame
 from detector.media.images import write_image
 from detector.media.marks import Mark
 from detector.output.trails import Trails
+from detector.pipeline.job import Job
 from detector.pipeline.planning import Part
 
 if TYPE_CHECKING:
@@ -48,10 +49,8 @@ class Marker:
 class Film:
     """A video that is encoded on a thread of its own. Its first frame sets its size."""
 
-    def __init__(
-        self, part: Part, footage: "Video | Reel", threads: int | None, *, retimed: bool
-    ) -> None:
-        self._retimed = retimed
+    def __init__(self, part: Part, footage: "Video | Reel", threads: int | None, job: Job) -> None:
+        self._retimed, self._timeout = bool(job.fps), job.timeout
         self.whole = False
         """The source was read to its end, so its sound is too."""
         self._part, self._footage, self._threads = part, footage, threads
@@ -91,6 +90,7 @@ class Film:
             footage.rate,
             mark=Mark.LIVE if footage.live else Mark.COPY,
             sound_from=address if rereadable and not (footage.live or self._retimed) else None,
+            timeout=self._timeout,
             threads=self._threads,
         )
 

@@ -37,7 +37,7 @@ def watch(footage: "Video | Reel", part: Part, lane: Lane) -> Iterator[Event]:
 def _results(
     footage: "Video | Reel", intake: "_Intake", part: Part, lane: Lane, summary: Summary
 ) -> Iterator[Event]:
-    film = Film(part, footage, lane.threads, retimed=bool(lane.job.fps)) if part.film else None
+    film = Film(part, footage, lane.threads, lane.job) if part.film else None
     marker = Marker(paced=not footage.live) if part.targets or lane.preview else None
     reel = footage if isinstance(footage, Reel) else None
     frames = intake.frames()

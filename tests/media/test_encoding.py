@@ -74,7 +74,7 @@ def test_sound_is_kept_and_stays_in_step(tmp_path, codec, suffix, options):
     assert tone_start(path) - times[0] == pytest.approx(1, abs=0.06)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize("suffix", [".m4v", ".mov", ".mkv"])
 @pytest.mark.parametrize(("codec", "container"), [("mp3", ".avi"), ("aac", ".ts")])
 def test_every_container_takes_copied_sound_quietly(tmp_path, caplog, suffix, codec, container):

@@ -56,10 +56,12 @@ def test_what_a_kill_would_leave_lacks_two_seconds_at_most(tmp_path, suffix, mar
 def test_a_full_disk_gives_one_line_and_keeps_what_fitted(tmp_path, suffix):
     noise = np.random.default_rng(0).integers(0, 256, (200, 96, 160), np.uint8)
     writer = VideoWriter(tmp_path / f"a{suffix}", (160, 96), 25, mark=Mark.LIVE)
-    with room_for(1_000_000):
+    with room_for(400_000):
         with pytest.raises(DetectorError, match="cannot be written: File too large"):
             for step, image in enumerate(noise):
                 writer.write(image, step / 25)
+        with pytest.raises(DetectorError):  # frames that were already on their way
+            writer.write(noise[0], 100)
         writer.close(whole=False)
     assert frames_in(tmp_path / f"a{suffix}") >= step - 25 > 20
 
