@@ -20,11 +20,12 @@ _CREDENTIAL = re.compile(_CREDENTIALS, re.IGNORECASE)
 # A name is a few words and small numbers. A word joined to a number is how passwords look, so
 # there the word must be one that cameras use.
 _TERMS = (
-    f"{_CHOICES}|cctv|cgi|door|dvr|feed|gate|hls|http|img|ipcam|isapi|jpg|live|m3u|main|media"
+    f"{_CHOICES}|cctv|cgi|door|dvr|feed|gate|h26[45]|hls|http|img|ipcam|isapi|jpg|live|m3u|main|media"
     "|mjpe?g|mjpegstream|mpe?g|nph|nvr|onvif|php|preview|rtsp|sdp|sub|video|view|zms"
 )
 _WORD = r"(?![A-Za-z]*?[b-df-hj-np-tv-xz]{5})[A-Za-z][a-z]{2,11}+(?![0-9])"
-_PIECE = rf"(?:(?i:{_TERMS})|[a-z]{{1,2}}+(?![A-Za-z]))[0-9]{{0,4}}+|{_WORD}|[0-9]{{1,4}}+(?![0-9])"
+_SHORT = r"(?:(?:[a-z]{1,2}|[A-Z])[0-9]{0,4}|[0-9]{1,4}p?)(?![A-Za-z0-9])"
+_PIECE = rf"(?i:{_TERMS})(?:[0-9]{{1,4}}(?![a-z0-9]))?|{_WORD}|{_SHORT}"
 _NAME = re.compile(
     rf"(?:(?:{_PIECE})[-_.]?){{0,4}}|[0-9]{{3,4}}x[0-9]{{3,4}}|\*{{3}}~[0-9a-f]{{4}}"
 )
