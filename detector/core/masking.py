@@ -23,7 +23,7 @@ _TERMS = (
     f"{_CHOICES}|cctv|cgi|door|dvr|feed|gate|h26[45]|hls|http|img|ipcam|isapi|jpg|live|m3u|main|media"
     "|mjpe?g|mjpegstream|mpe?g|nph|nvr|onvif|php|preview|rtsp|sdp|sub|video|view|zms"
 )
-_WORD = r"(?![A-Za-z]*?[b-df-hj-np-tv-xz]{5})[A-Za-z][a-z]{2,11}+(?![0-9])"
+_WORD = r"(?![A-Za-z]*?[b-df-hj-np-tv-xz]{5})[A-Za-z][a-z]{2,11}+(?![a-z0-9])"
 _SHORT = r"(?:(?:[a-z]{1,2}|[A-Z])[0-9]{0,4}|[0-9]{1,4}p?)(?![A-Za-z0-9])"
 _PIECE = rf"(?i:{_TERMS})(?:[0-9]{{1,4}}(?![a-z0-9]))?|{_WORD}|{_SHORT}"
 _NAME = re.compile(

@@ -48,6 +48,7 @@ def test_harmless_addresses_are_shown_whole(address):
         ("rtsp://nvr/user=ann_password=se/same_ch=1", "rtsp://nvr/user=***_password=***_ch=1"),
         ("rtsp://nvr/SESAME/hunter2/x7Kq9/123456/1", "rtsp://nvr/***/***/***/***/1"),
         ("rtsp://nvr/token/sesame/1", "rtsp://nvr/token/***/1"),
+        ("rtsp://nvr/quixotazebumoli/1", "rtsp://nvr/***/1"),
         ("rtsp://ann:open sesame@camera/1", "rtsp://ann:***@camera/1"),
     ],
 )
