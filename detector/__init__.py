@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from detector.core.detections import Detections
     from detector.core.errors import DetectorError
     from detector.core.settings import Config
+    from detector.counting import count
     from detector.datasets import load_dataset
     from detector.evaluation import evaluate
     from detector.media.video import read_video
@@ -22,6 +23,7 @@ _HOMES = {
     "Detector": "model",
     "DetectorError": "core.errors",
     "Ignored": "search.ignoring",
+    "count": "counting",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
     "read_video": "media.video",
@@ -34,6 +36,7 @@ __all__ = [
     "Detector",
     "DetectorError",
     "Ignored",
+    "count",
     "evaluate",
     "load_dataset",
     "read_video",

@@ -14,7 +14,7 @@ LAYERS = [
     {"model", "results"},
     {"following"},
     {"evaluation", "pipeline"},
-    {"report", "opencv", "demo"},
+    {"report", "counting", "opencv", "demo"},
     {"training"},
     {"cli"},
 ]

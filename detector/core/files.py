@@ -32,6 +32,7 @@ class Seal(Enum):
     REPORT = "report"
     EXPORT = "export"
     LABELS = "labels"
+    COUNTS = "counts"
 
     def put_on(self, path: Path) -> None:
         with suppress(OSError):  # without its seal, a file is merely taken for the user's

@@ -27,9 +27,8 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 def draw(image: ImageLike, found: Detections, trails: Mapping[int, Floats] | None = None) -> Pixels:
     """An RGB copy of `image` with the people marked. `trails` holds (n, 2) points for each id."""
-    pixels = read_image(image)
-    canvas = np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels.copy()
-    unit = max(1.0, float(np.sqrt(canvas.shape[0] * canvas.shape[1])) / 640)
+    canvas = rgb_copy(image)
+    unit = unit_of(canvas)
     line = round(2 * unit)
     for track, points in (trails or {}).items():
         path = np.rint(points).astype(np.int32)
@@ -39,8 +38,18 @@ def draw(image: ImageLike, found: Detections, trails: Mapping[int, Floats] | Non
         colour = _colour(0 if found.ids is None else int(found.ids[row]))
         hidden = found.hidden is not None and found.hidden[row]
         cv2.rectangle(canvas, (x0, y0), (x1 - 1, y1 - 1), colour, 1 if hidden else line)
-        _label(canvas, _caption(found, row), (x0 - line // 2, y0), colour, unit)
+        label(canvas, _caption(found, row), (x0 - line // 2, y0), colour, unit)
     return canvas
+
+
+def rgb_copy(image: ImageLike) -> Pixels:
+    pixels = read_image(image)
+    return np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels.copy()
+
+
+def unit_of(canvas: Pixels) -> float:
+    """How many pixels stand for one of a small picture."""
+    return max(1.0, float(np.sqrt(canvas.shape[0] * canvas.shape[1])) / 640)
 
 
 def _colour(track: int) -> Colour:
@@ -55,7 +64,7 @@ def _caption(found: Detections, row: int) -> str:
     return f"{found.scores[row]:.2f}"
 
 
-def _label(canvas: Pixels, text: str, corner: tuple[int, int], colour: Colour, unit: float) -> None:
+def label(canvas: Pixels, text: str, corner: tuple[int, int], colour: Colour, unit: float) -> None:
     """A tab that stands on `corner`, moved inside the picture where it would not fit."""
     scale, weight, margin = 0.5 * unit, round(unit), round(3 * unit)
     (width, height), _ = cv2.getTextSize(text, _FONT, scale, weight)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from detector.core.arrays import Pixels
 from detector.core.parallel import Stop, Turns
+from detector.pipeline.audience import Onlookers
 from detector.pipeline.job import Job
 from detector.pipeline.search import Search
 
@@ -25,6 +26,9 @@ class Lane:
     turns: Turns | None
     """Where there are other lanes, what they queue on."""
     preview: "Preview | None"
+    onlookers: Onlookers | None = None
+    quiet: bool = False
+    """Others share the terminal, so there is no progress bar."""
 
     def show(self, image: Pixels, gap: float | None) -> None:
         """Closing any window ends the run."""
@@ -34,5 +38,5 @@ class Lane:
     def progress(self, items: Iterable[Item], total: int | None, unit: str) -> Iterator[Item]:
         from tqdm import tqdm
 
-        hidden = True if self.turns else None
+        hidden = True if self.quiet else None
         return iter(tqdm(items, "Detecting", total, leave=False, disable=hidden, unit=unit))

@@ -57,7 +57,7 @@ def plan(sources: list[Source], job: Job, names: Mapping[str, str], *, live: boo
     }
     targets = {}
     if folder:
-        targets = _names_in(folder, sources, names)
+        targets = names_in(folder, sources, names)
     elif job.output is not None:
         output = Path(job.output)
         _check_single(output, groups, cameras)
@@ -95,7 +95,7 @@ def _check_single(output: Path, groups: list[list[Source]], cameras: set[Source]
     check_place(output)
 
 
-def _names_in(folder: Path, sources: list[Source], names: Mapping[str, str]) -> dict[Source, Path]:
+def names_in(folder: Path, sources: list[Source], names: Mapping[str, str]) -> dict[Source, Path]:
     """Mirror the inputs' own folders, and number the names that would still clash."""
     if ".." in folder.parts:  # new/.. leads somewhere only once new has been made
         folder = folder.resolve()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from detector.core.parallel import Stop, Turns, cores, merged
 from detector.media.addresses import VideoSource
+from detector.pipeline.audience import Audience, Onlookers
 from detector.pipeline.events import Event
 from detector.pipeline.job import Job
 from detector.pipeline.lane import Lane
@@ -25,7 +26,10 @@ if TYPE_CHECKING:
 
 
 def run(
-    search: Search, sources: Iterable[VideoSource], job: Job | None = None
+    search: Search,
+    sources: Iterable[VideoSource],
+    job: Job | None = None,
+    audience: Audience | None = None,
 ) -> Generator[Event, None, None]:
     """Yield a result for each picture and searched frame, and a summary after each video.
 
@@ -46,7 +50,8 @@ def run(
         found = [
             replace(s, is_snapshot=True) if streams.is_snapshot(s.address) else s for s in found
         ]
-        queues = _queues(plan(found, job, streams.names, live=live))
+        queues = _queues(planned := plan(found, job, streams.names, live=live))
+        onlookers = audience.begin(planned, live=live) if audience else None
         results = _open_results(job, found, live)
         if results:
             stack.callback(results.close)
@@ -56,12 +61,18 @@ def run(
         for parts in queues:
             title = streams.names.get(parts[0].sources[0].address, "detector")
             preview = stack.enter_context(closing(_preview(title, stop))) if job.show else None
-            events = _events(parts, Lane(search, job, stop, threads, turns, preview), streams)
-            lanes.append(_saved(events, results))
+            lane = Lane(search, job, stop, threads, turns, preview, onlookers, quiet=bool(turns))
+            lanes.append(_saved(_events(parts, lane, streams), results))
         yield from merged(lanes, stop)
 
 
-def _open_results(job: Job, sources: list[Source], live: bool) -> Writer | None:
+def run_part(search: Search, part: Part, job: Job, onlookers: Onlookers) -> Iterator[Event]:
+    """One recording of a plan, on the caller's thread, which may be on another machine."""
+    lane = Lane(search, job, Stop(), job.threads, None, None, onlookers, quiet=True)
+    return _events([part], lane, Streams(part.sources, job))
+
+
+def _open_results(job: Job, sources: list[Source], live: bool) -> Writer[Result] | None:
     if not job.results:
         return None
     ids, category = image_ids(sources, job)
@@ -113,7 +124,7 @@ def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Event,
             yield streams.failure(first.address, error)
 
 
-def _saved(events: Generator[Event, None, None], results: Writer | None) -> Iterator[Event]:
+def _saved(events: Generator[Event, None, None], results: Writer[Result] | None) -> Iterator[Event]:
     """A failure here is no source's own, and ends the run."""
     with closing(events):
         for event in events:

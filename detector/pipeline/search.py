@@ -56,7 +56,13 @@ def ignoring(polygons: "Iterable[Points]") -> "Ignored | None":
 
 
 def sightings(
-    search: Search, frames: Iterable[Frame], job: Job, *, live: bool, threads: int
+    search: Search,
+    frames: Iterable[Frame],
+    job: Job,
+    *,
+    live: bool,
+    keep_pixels: bool,
+    threads: int,
 ) -> Generator[Sighting, None, None]:
     """Each frame once and in order, with its people, however much later that may be.
 
@@ -75,7 +81,7 @@ def sightings(
         ignored=search.ignore,
         stride=job.stride,
         live=live,
-        keep_pixels=job.output is not None or job.show,
+        keep_pixels=keep_pixels,
         threads=threads,
     )
 

@@ -1,7 +1,8 @@
 """The loop over one video, camera or run of frames: search, draw, report."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from detector.core.parallel import Stop, Turns, cores
@@ -40,22 +41,33 @@ def _results(
     film = Film(part, footage, lane.threads, lane.job) if part.film else None
     marker = Marker(paced=not footage.live) if part.targets or lane.preview else None
     reel = footage if isinstance(footage, Reel) else None
-    frames = intake.frames()
+    onlooker = lane.onlookers(part, footage) if lane.onlookers else None
+    frames = intake.frames(onlooker.glance if onlooker else None)
     seen = sightings(
-        lane.search,
+        replace(lane.search, ignore=onlooker.ignore) if onlooker else lane.search,
         lane.progress(frames, footage.length, " frames"),
         lane.job,
         live=footage.live,
+        keep_pixels=bool(marker or (onlooker and onlooker.needs_pixels)),
         threads=lane.threads or cores(),
     )
-    with closing(frames), closing(seen), film or nullcontext():
+    looking_on = closing(onlooker) if onlooker else nullcontext()
+    with closing(frames), closing(seen), film or nullcontext(), looking_on:
         for frame, found in seen:
             source = part.sources[frame.index if reel else 0]
             name = source.address if reel else footage.name
             while reel and reel.problems:
                 yield reel.problems.popleft()
+            result = None
+            if found is not None:
+                time = None if source.is_snapshot else frame.time
+                result = Result(name, frame.index, time, *frame.size, found, frame.clock)
+                if onlooker:
+                    onlooker.see(frame, result)
             if marker:
                 marked = marker.draw(frame, found)
+                if onlooker:
+                    onlooker.draw(marked)
                 if film:
                     film.write(marked, frame.time)
                 elif target := part.targets.get(source):
@@ -65,9 +77,8 @@ def _results(
                         yield failure(name, error)
                 lane.show(marked, marker.gap)
             summary.add(found)
-            if found is not None:
-                time = None if source.is_snapshot else frame.time
-                yield Result(name, frame.index, time, *frame.size, found, frame.clock)
+            if result:
+                yield result
         if film:
             film.whole = not (intake.error or lane.stop)
     yield from reel.problems if reel else ()
@@ -83,11 +94,13 @@ class _Intake:
         self.error: Exception | None = None
         self._frames, self._stop, self._turns = frames, stop, turns
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, glance: Callable[[Frame], None] | None) -> Generator[Frame, None, None]:
         try:
             for frame in self._frames:
                 if self._stop:
                     return
+                if glance:
+                    glance(frame)
                 with self._turns.take() if self._turns else nullcontext():
                     yield frame
         except Exception as error:

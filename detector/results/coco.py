@@ -32,7 +32,7 @@ _Length = Annotated[FiniteFloat, Field(ge=0)]
 _log = logging.getLogger("detector")
 
 
-class CocoWriter(Writer):
+class CocoWriter(Writer[Result]):
     """The images grow into blank space before the annotations, which doubles as it runs out."""
 
     _CLOSING = b"]}\n"
@@ -79,7 +79,7 @@ class CocoWriter(Writer):
         self._file, self._space_end = FileIO(self.path, "r+"), self._images_end + space
 
 
-class CocoListWriter(Writer):
+class CocoListWriter(Writer[Result]):
     """What pycocotools' `loadRes` takes, beside the labels that `ids` and `category` are from."""
 
     _CLOSING = b"]\n"

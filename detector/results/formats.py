@@ -7,8 +7,6 @@ from pathlib import Path
 from detector.core.errors import DetectorError
 from detector.core.files import (
     PathLike,
-    Seal,
-    check_writable,
     holds_data,
     numbered,
     refuse_url,
@@ -16,6 +14,7 @@ from detector.core.files import (
 )
 from detector.core.text import opening
 from detector.results import coco, jsonl, mot, table
+from detector.results.result import Result
 from detector.results.saved import Saved
 from detector.results.writing import ImageIds, Writer
 
@@ -43,7 +42,7 @@ def open_results(
     overwrite: bool = False,
     ids: ImageIds | None = None,
     category: int | None = None,
-) -> Writer:
+) -> Writer[Result]:
     """A writer for the format that the extension names, if `path` may be written.
 
     `ids` are MOT's frame numbers. With a `category` they are a dataset's image ids too, and COCO is
@@ -54,26 +53,22 @@ def open_results(
     suffix = path.suffix.lower()
     log = _LOGS.get(suffix)
     if live and not log and holds_data(path):
-        path = _beside(path)
-    if not (live and log and holds_data(path) and log.is_log(path)):
-        check_writable(
-            path,
-            inputs,
-            is_ours=Seal.RESULTS.is_on,
-            is_live=lambda file: Seal.LIVE.is_on(file) or bool(log and log.is_log(file)),
-            overwrite=overwrite,
-        )
+        path = beside(path)
+    writer: Writer[Result]
     if log:
-        return log(path, live=live)
-    if suffix == ".txt":
-        return mot.MotWriter(path, ids or {}, live=live)
-    if category is None:
-        return coco.CocoWriter(path, live=live)
-    return coco.CocoListWriter(path, ids or {}, category)
+        writer = log(path, live=live)
+    elif suffix == ".txt":
+        writer = mot.MotWriter(path, ids or {}, live=live)
+    elif category is None:
+        writer = coco.CocoWriter(path, live=live)
+    else:
+        writer = coco.CocoListWriter(path, ids or {}, category)
+    writer.check(inputs, overwrite)
+    return writer
 
 
-def _beside(path: Path) -> Path:
-    """COCO's ids and MOT's frame numbers start anew with each run, so runs cannot share a file."""
+def beside(path: Path) -> Path:
+    """A free name for a live run's file that cannot be added to, as when its ids start anew."""
     free = next(option for option in numbered(with_time(path)) if not option.exists())
     logging.getLogger("detector").info("%s is kept, and this run's results go to %s.", path, free)
     return free

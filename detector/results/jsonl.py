@@ -17,9 +17,8 @@ from detector.results.writing import LineWriter
 TrackId = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 
 
-class JsonLinesWriter(LineWriter):
-    @staticmethod
-    def is_log(path: Path) -> bool:
+class JsonLinesWriter(LineWriter[Result]):
+    def is_log(self, path: Path) -> bool:
         return bool(re.match(r'\{"source": .*, "clock": [^,]+, "detections": ', opening(path)))
 
     def _lines(self, result: Result) -> str:

@@ -19,7 +19,7 @@ _MOST_FRAMES = 10**7
 """A larger number in a name is a date or a time."""
 
 
-class MotWriter(LineWriter):
+class MotWriter(LineWriter[Result]):
     def __init__(self, path: Path, ids: ImageIds, *, live: bool = False) -> None:
         super().__init__(path, live=live)
         self._ids = ids

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from detector.core.errors import DetectorError
@@ -18,9 +19,8 @@ _NEEDED = ("source", "x0", "y0", "x1", "y1", "score")
 _HEADER = re.compile(r"^(?=.*\bsource\b)(?=.*\bx0\b).*", re.IGNORECASE | re.MULTILINE)
 
 
-class CsvWriter(LineWriter):
-    @staticmethod
-    def is_log(path: Path) -> bool:
+class CsvWriter(LineWriter[Result]):
+    def is_log(self, path: Path) -> bool:
         return opening(path).startswith(f"{_LOG_COLUMNS}\n")
 
     def _header(self) -> str:
@@ -31,15 +31,22 @@ class CsvWriter(LineWriter):
         place = result.place()
         clock = [place.pop("clock", None)] if self.live else []
         source, *numbers = list(place.values())[:5]
-        # A spreadsheet would run such a name as a formula. With ./ it is text, and the same path.
-        if source.startswith(tuple("=+-@ \t\r\n")):
-            source = f"./{source}"
-        text = io.StringIO()
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        source = source_cell(source)
+        return csv_text(
             [source, *numbers, *one["box"], *map(one.get, ("score", "probability", "id")), *clock]
             for one in result.people()
         )
-        return text.getvalue()
+
+
+def source_cell(source: str) -> str:
+    """A spreadsheet would run some names as formulas. With ./ one is text, and the same path."""
+    return f"./{source}" if source.startswith(tuple("=+-@ \t\r\n")) else source
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return text.getvalue()
 
 
 def recognises(start: str) -> bool:

@@ -3,33 +3,46 @@
 import os
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from detector.core.errors import DetectorError
-from detector.core.files import Seal, holds_data
-from detector.results.result import Result
+from detector.core.files import PathLike, Seal, check_writable, holds_data
 
+Item = TypeVar("Item")
 ImageIds = Mapping[str, int | str]
 """What a format that names no files calls each source."""
 
 
-class Writer(ABC):
+class Writer(ABC, Generic[Item]):
     """Nothing is touched before the first result. Several threads may write."""
+
+    seal = Seal.RESULTS
 
     def __init__(self, path: Path, *, live: bool = False) -> None:
         self.path, self.live = path, live
         self._file: FileIO | None = None
         self._lock = threading.RLock()
 
-    @staticmethod
-    def is_log(path: Path) -> bool:
+    def is_log(self, path: Path) -> bool:
         """Whether the file is a live run's, and can be added to."""
         return False
 
-    def write(self, result: Result) -> None:
+    def check(self, inputs: Iterable[PathLike], overwrite: bool) -> None:
+        """Refuse a file that may be neither added to nor replaced."""
+        if not (self.live and holds_data(self.path) and self.is_log(self.path)):
+            check_writable(
+                self.path,
+                inputs,
+                is_ours=self.seal.is_on,
+                is_live=lambda file: Seal.LIVE.is_on(file) or self.is_log(file),
+                overwrite=overwrite,
+            )
+
+    def write(self, result: Item) -> None:
         with self._lock, self._writing():
             self._add(result)
 
@@ -39,7 +52,7 @@ class Writer(ABC):
                 self._file.close()
 
     @abstractmethod
-    def _add(self, result: Result) -> None: ...
+    def _add(self, result: Item) -> None: ...
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -49,19 +62,19 @@ class Writer(ABC):
             raise DetectorError(f"{self.path}: cannot be written: {error.strerror}") from error
         finally:
             if self._file is not None:
-                (Seal.LIVE if self.live else Seal.RESULTS).put_on(self.path)
+                (Seal.LIVE if self.live else self.seal).put_on(self.path)
 
 
-class LineWriter(Writer):
+class LineWriter(Writer[Item]):
     """A file that grows by whole results, and can be followed as it does."""
 
     def _header(self) -> str:
         return ""
 
     @abstractmethod
-    def _lines(self, result: Result) -> str: ...
+    def _lines(self, result: Item) -> str: ...
 
-    def _add(self, result: Result) -> None:
+    def _add(self, result: Item) -> None:
         text = self._lines(result)
         if self._file is None:
             adding = self.live and holds_data(self.path) and self.is_log(self.path)

@@ -4,7 +4,7 @@
 a video, and `thread_map` the pieces of one image.
 """
 
-from detector.core.parallel.batches import cluster, each
+from detector.core.parallel.batches import cluster, each, on_cluster
 from detector.core.parallel.limits import Turns, check_threads, cores, serial_blas
 from detector.core.parallel.sharing import thread_map
 from detector.core.parallel.streams import Stop, Workers, in_background, merged, overlapped
@@ -19,6 +19,7 @@ __all__ = [
     "each",
     "in_background",
     "merged",
+    "on_cluster",
     "overlapped",
     "serial_blas",
     "thread_map",

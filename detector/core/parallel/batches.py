@@ -25,12 +25,14 @@ def each(
     items: Iterable[Item],
     description: str | None = None,
     workers: int | None = None,
+    *,
+    processes: bool = False,
 ) -> Generator[Result, None, None]:
     """Yield `function(item)` for each item, in order, using `workers` threads or else every core.
 
     As in a plain loop, an error comes after the results of all earlier items. With a description,
     a progress bar shows on standard error if that is a terminal. If `function` uses BLAS, run the
-    whole loop inside `serial_blas`.
+    whole loop inside `serial_blas`. Long tasks that run much Python scale only on `processes`.
     """
     from tqdm import tqdm
 
@@ -38,7 +40,7 @@ def each(
     total = len(items) if isinstance(items, Sized) else None
     hidden = None if description else True
     with (
-        closing(_outcomes(_jobs(function, items), workers or -1)) as outcomes,
+        closing(_outcomes(_jobs(function, items), workers or -1, processes)) as outcomes,
         tqdm(desc=description, total=total, leave=False, disable=hidden) as progress,
     ):
         for outcome in outcomes:
@@ -66,6 +68,10 @@ def cluster(address: str | None) -> Iterator[None]:
             _backend.reset(token)
 
 
+def on_cluster() -> bool:
+    return _backend.get() is not None
+
+
 class _Failure(NamedTuple):
     """An error carried as a result, since joblib would raise it ahead of its turn."""
 
@@ -87,12 +93,15 @@ def _jobs(function: Callable[[Item], Any], items: Iterable[Item]) -> Iterator[Ca
         yield partial(_Failure, error)
 
 
-def _outcomes(jobs: Iterator[Callable[[], Any]], workers: int) -> Generator[Any, None, None]:
+def _outcomes(
+    jobs: Iterator[Callable[[], Any]], workers: int, processes: bool
+) -> Generator[Any, None, None]:
     """joblib works ahead without limit, so its feed ends whenever the caller falls behind."""
     import joblib
 
     backend = _backend.get()
     lead = _LEAD_PER_WORKER * (backend or joblib).effective_n_jobs(workers)
+    prefer = "processes" if processes else "threads"
     fed = taken = 0
     finished = False
 
@@ -106,7 +115,7 @@ def _outcomes(jobs: Iterator[Callable[[], Any]], workers: int) -> Generator[Any,
         finished = True
 
     with joblib.Parallel(
-        workers, backend, prefer="threads", return_as="generator", batch_size=1
+        workers, backend, prefer=prefer, return_as="generator", batch_size=1
     ) as run:
         while not finished:
             outcomes = run(feed())

@@ -19,7 +19,7 @@ _FAINT_MARGIN = 1.1
 """How far below the threshold a box may score and still continue a track."""
 _UNSEEN_SECONDS, _UNSURE_SECONDS = 0.35, 1.5
 """A track closes after this long with no sighting, or with only faint ones."""
-_SOUGHT_SECONDS, _RIVAL_SECONDS, _MEMORY_SECONDS = 1.0, 1.5, 12.0
+_SOUGHT_SECONDS, _RIVAL_SECONDS, MEMORY_SECONDS = 1.0, 1.5, 12.0
 """How long a lost person is looked for, may lay claim to a sighting, and can get their id back."""
 _GLIMPSE_SECONDS = 0.6
 """A shorter track that ends in mid-picture is likelier part of someone known than someone new."""
@@ -177,7 +177,7 @@ class Tracker:
             self._tracks = [
                 track
                 for track in self._tracks
-                if track.open or (track.credible and time - track.last < _MEMORY_SECONDS)
+                if track.open or (track.credible and time - track.last < MEMORY_SECONDS)
             ]
             for track in self._tracks:
                 track.forget_before(time - _KEPT_SECONDS)
