@@ -16,9 +16,11 @@ import pytest
 
 from detector import Config, Detector
 from detector.cli import _app, main
+from detector.counting import Scene
 from detector.demo import render_clip, write_mot
 from detector.media.images import write_image
 from tests.datasets.writers import as_coco, as_inria
+from tests.following.scenes import film, save
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -44,6 +46,8 @@ def stand_ins(tmp_path_factory):
     pictures = shutil.copytree(sequence / "img1", folder / "holiday")
     write_image(folder / "photo.jpg", clip[0].image)
     main(["detect", str(pictures), "--threshold", "99", "-o", str(folder / "walk.mp4")])
+    (folder / "recordings").mkdir()
+    shutil.copy(save(film([], 0.5), folder / "shop.mp4"), folder / "recordings")
     for name in MODELS:
         Detector.load().save(folder / name)
 
@@ -108,7 +112,10 @@ def try_settings(text):
     named = re.match(r"# ([\w-]+\.toml)", text)
     path = Path(named[1] if named else "settings.toml")
     path.write_text(text, "utf-8")
-    Config.load(path)
+    if re.search(r"^\[(lines|zones|ignore)\]", text, re.MULTILINE):
+        Scene(file=path)
+    else:
+        Config.load(path)
 
 
 @each_page

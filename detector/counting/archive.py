@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from detector.core.errors import DetectorError
-from detector.core.parallel import cores, each
+from detector.core.parallel import cores, each, on_cluster
 from detector.counting.clerk import Brief, Clerk, Record
 from detector.counting.outputs import Office, name_of
 from detector.pipeline import Job, Search
@@ -25,8 +25,9 @@ def count_archive(
         (_portable(part), replace(office.briefs[part.sources[0]], name=name_of(part)))
         for part in parts
     ]
-    workers = min(job.threads or cores(), len(tasks))
-    work = partial(_count, search, replace(job, threads=1))
+    threads = job.threads or cores()
+    workers = min(threads, len(tasks))
+    work = partial(_count, search, replace(job, threads=1 if on_cluster() else threads // workers))
     with closing(each(work, tasks, "Counting", workers, processes=True)) as done:
         for records, problems in done:
             for record in records:

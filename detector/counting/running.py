@@ -85,13 +85,8 @@ def count_each(
     """
     job = replace(job or Job(), track=True)
     search.check()
-    scenes: dict[Source, Scene] = {}
-    for given, scene in sources:
-        videos, problems = find_videos(given, skip=output_folder(job))
-        yield from problems
-        for video in videos:
-            if scenes.setdefault(video, scene) is not scene:
-                raise DetectorError(f"{public_name(video.address)}: has two scenes")
+    scenes, problems = _find_videos(sources, skip=output_folder(job))
+    yield from problems
     by_address = {source.address: scene for source, scene in scenes.items()}
     with closing(Office(outputs or Outputs(), by_address, job)) as office:
         try:
@@ -105,19 +100,27 @@ def count_each(
             raise
 
 
-def find_videos(given: VideoSource, skip: Path | None) -> tuple[list[Source], list[DetectorError]]:
+def _find_videos(
+    sources: Iterable[tuple[VideoSource, Scene]], skip: Path | None
+) -> tuple[dict[Source, Scene], list[DetectorError]]:
     """Pictures are a video's frames, unless they stand alone or, like thumbnails, among videos."""
-    found, problems = find_sources([given], skip)
-    folders = {source: Path(source.address).parent for source in found}
-    kinds = Counter((folders[source], source.kind) for source in found)
-    videos = [
-        source
-        for source, folder in folders.items()
-        if source.kind != "picture" or (kinds[folder, "picture"] > 1 and not kinds[folder, "video"])
-    ]
-    if found and not videos:
-        problems.append(DetectorError(f"{given}: counting needs a video, or a folder of frames"))
-    return videos, problems
+    searched = [(given, scene, *find_sources([given], skip)) for given, scene in sources]
+    folders = {one: Path(one.address).parent for _, _, found, _ in searched for one in found}
+    kinds = Counter((folder, one.kind) for one, folder in folders.items())
+    reels = {
+        place for place, _ in kinds if kinds[place, "picture"] > 1 and not kinds[place, "video"]
+    }
+    scenes: dict[Source, Scene] = {}
+    problems = []
+    for given, scene, found, faults in searched:
+        videos = [one for one in found if one.kind != "picture" or folders[one] in reels]
+        problems += faults
+        if found and not videos:
+            problems.append(DetectorError(f"{given}: counting needs video, or a folder of frames"))
+        for video in videos:
+            if scenes.setdefault(video, scene) is not scene:
+                raise DetectorError(f"{public_name(video.address)}: has two scenes")
+    return scenes, problems
 
 
 def _work(

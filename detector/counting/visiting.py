@@ -14,8 +14,8 @@ class Area:
     def __init__(self, polygon: shapely.Polygon) -> None:
         # A copy, since testing points builds an index in it that threads cannot share.
         self.polygon, self._edge = shapely.Polygon(polygon.exterior.coords), polygon.exterior
-        self._depth = polygon.area / polygon.length
-        """From a quarter to half of the zone's width, so that a narrow one can be entered too."""
+        self._depth = polygon.area / polygon.length / 2
+        """At most a quarter of the zone's width, so that a narrow one can be entered too."""
 
     def is_clear(self, place: Place, inside: bool) -> bool:
         clear = min(_CLEAR * place.height, self._depth) if inside else _CLEAR * place.height
