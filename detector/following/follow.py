@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _LOOK_SECONDS = 0.075
 """The least time between looks. People move so smoothly that more would add nothing."""
+_LONGEST_SKIP = 0.3
+"""Every other frame is passed over too, unless looks would then be further apart than this."""
 _RECORDED_DELAY, _LIVE_DELAY = 5.0, 0.5
 """How long a frame's result may wait for later frames, in seconds."""
 _MOST_WAITING = 400 * 10**6
@@ -42,7 +44,8 @@ def follow(
     lookout = Lookout(model, tracker, heights, threads, ignored)
     delay = _LIVE_DELAY if live else _RECORDED_DELAY
     waiting: deque[tuple[Frame, bool]] = deque()
-    looked, before, passed_over = -math.inf, 0.0, None
+    looked = before = -math.inf
+    passed_over = None
 
     def oldest() -> tuple[Frame, Detections | None]:
         frame, wanted = waiting.popleft()
@@ -54,12 +57,13 @@ def follow(
     for number, frame in enumerate(frames):
         if wanted := number % stride == 0:
             passed_over = frame
-            if frame.time - looked >= _LOOK_SECONDS:
+            since = frame.time - looked
+            if since >= (_LONGEST_SKIP / 2 if before == looked else _LOOK_SECONDS):
                 lookout.look(frame)
                 looked, passed_over = frame.time, None
         waiting.append((frame.lean(pixels=keep_pixels), wanted))
         # A slow camera's next frame would come too late to wait for.
-        due, before = frame.time + (frame.time - before) - delay, frame.time
+        due, before = frame.time + (frame.time - before if number else 0) - delay, frame.time
         most = _MOST_WAITING / math.prod(frame.size)
         while waiting and (waiting[0][0].time <= due or len(waiting) > most):
             if waiting[0][1] and waiting[0][0].time > looked:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from detector.core.arrays import Array, Floats
+from detector.core.arrays import Array, Floats, Mask
 from detector.core.boxes import heights, intersections, iou, with_aspect
 from detector.core.parallel import thread_map
 from detector.features import Picture
@@ -22,8 +22,6 @@ from detector.search.suppression import suppress
 if TYPE_CHECKING:
     from detector.search.ignoring import Ignored
 
-_PLAIN = 1.5
-"""Someone on their own, whose first check is this far above the threshold, needs no second."""
 _SAME_IOU = 0.5
 _MAX_IOU, _MAX_COVER = 0.55, 0.9
 """Laxer than in a still, since the tracker sorts out a second box, and needs the person behind."""
@@ -32,7 +30,9 @@ _REACH = np.array([-0.1, -0.05, 0.1, 0.05])
 _STIRRING = 0.15
 """The share of a box that must change, beyond twice the whole picture's share."""
 _UNMISTAKABLE = 0.8
-"""While the camera moves, everything stirs. This margin then tells a person from a post."""
+"""In a pan, everything stirs. This margin then tells a person from a post."""
+_PAN_SECONDS = 2.0
+"""A camera that moves for longer is being carried, and all that it finds is taken as alive."""
 
 
 class Lookout:
@@ -54,6 +54,8 @@ class Lookout:
         self._ignored = ignored
         self._shape: object = None
         self._seen = NO_SIGHTINGS
+        self._steady = 0.0
+        """When the camera last kept still."""
         self._rounds: Rounds
 
     def look(self, frame: Frame) -> None:
@@ -62,13 +64,13 @@ class Lookout:
         else:
             self._changes.update(frame.luma)
         changes = self._changes
+        self._steady = frame.time if changes.steady else self._steady
         if changes.view.cut:
             self._begin_scene(frame)
         # Where no pixel has changed, the classifiers would only say the same again.
         unchanged = self._seen
         if len(unchanged.scores):
             unchanged = unchanged.take(changes.shares(unchanged.boxes) == 0)
-            unchanged.stirring[:] = False
         expected = self._tracker.expected(frame.time, changes.view)
         if len(expected):
             expected = expected[changes.shares(expected) > 0]
@@ -84,6 +86,8 @@ class Lookout:
         self._seen = self._merged(frame, known, unchanged) if len(known.scores) else unchanged
         if self._ignored:
             self._seen = self._seen.take(~self._ignored.holds(self._seen.boxes, frame.size))
+        if len(self._seen.scores):
+            self._seen.stirring[:] = self._stirring(self._seen, frame.time)
         self._rounds.learn(
             frame.time, self._seen.boxes, self._seen.scores - self._tracker.threshold
         )
@@ -101,13 +105,8 @@ class Lookout:
     def _check(self, picture: Picture, expected: Floats) -> Candidates:
         if not self._checks:
             return NO_CANDIDATES
-        first, *rest = self._checks
-        found = first.look(picture, expected)
-        alone = (intersections(expected, expected) > 0).sum(axis=1) == 1
-        plain = alone & (found.scores >= self._tracker.threshold + _PLAIN)
-        doubtful = found.take(~plain & (found.scores >= first.settings.floor))
-        doubtful = refine(picture, doubtful, rest, self._model.config.search)
-        found = Candidates.join([found.take(plain), doubtful])
+        found = Candidates(expected, expected, np.zeros(len(expected)))
+        found = refine(picture, found, self._checks, self._model.config.search, looks=0)
         # Someone who walks away is followed a little below the smallest height that is scanned.
         return found.take(in_range(found.boxes, 0.85 * self._heights[0], self._heights[1]))
 
@@ -133,13 +132,18 @@ class Lookout:
     def _merged(self, frame: Frame, found: Candidates, unchanged: Sightings) -> Sightings:
         found = found.take(found.scores >= self._tracker.floor)
         seen = Sightings.of(found.boxes, found.scores, frame.image)
-        if (changes := self._changes).steady:
-            seen.stirring[:] = changes.shares(seen.boxes) > _STIRRING + 2 * changes.share
-        else:
-            seen.stirring[:] = seen.scores >= self._tracker.threshold + _UNMISTAKABLE
-        seen = seen.join(unchanged)
+        seen = seen.join(unchanged) if len(unchanged.scores) else seen
         standard = with_aspect(seen.boxes, self._model.aspect)
         return seen.take(suppress(standard, seen.scores, _MAX_IOU, _MAX_COVER))
+
+    def _stirring(self, seen: Sightings, time: float) -> Mask:
+        changes = self._changes
+        if not changes.steady:
+            carried = time - self._steady > _PAN_SECONDS
+            return carried | (seen.scores >= self._tracker.threshold + _UNMISTAKABLE)
+        stirring = changes.shares(seen.boxes) > _STIRRING + 2 * changes.share
+        # What stirs in a box that touches another may be the neighbour.
+        return stirring & ((intersections(seen.boxes, seen.boxes) > 0).sum(axis=1) == 1)
 
     def _overlaps(self, boxes: Floats, others: Floats) -> Floats:
         """Each box's greatest IoU with the others, at the standard width."""

@@ -21,7 +21,7 @@ _WIDE_ROUNDS = 3
 """Neighbouring levels go in different rounds, and most people show on two."""
 _SWEEP_SECONDS = 20.0
 """This often everything counts as changed, in case someone came too faintly to be noticed."""
-_CHANGED = 0.2
+_CHANGED = 0.15
 """The share of a person's box that must have changed in full, or more of it less."""
 _LESSON_SECONDS, _LESSON_MARGIN = 0.5, 0.5
 

@@ -148,7 +148,7 @@ class Tracker:
                 track.extend(
                     rows[n],
                     seen.clothes[n],
-                    stirring=seen.stirring[n] and overlaps[n] < 0.01,
+                    stirring=bool(seen.stirring[n]),
                     likeness=likeness,
                     weight=_CROWDED_WEIGHT if overlaps[n] > _CROWDED_IOU else 1.0,
                 )
