@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LOOK_SECONDS = 0.075
 """The least time between looks. People move so smoothly that more would add nothing."""
 _LONGEST_SKIP = 0.3
-"""Every other frame is passed over too, unless looks would then be further apart than this."""
+"""In a recording every other frame is passed over, unless looks would be further apart than this."""
 _RECORDED_DELAY, _LIVE_DELAY = 5.0, 0.5
 """How long a frame's result may wait for later frames, in seconds."""
 _MOST_WAITING = 400 * 10**6
@@ -58,7 +58,7 @@ def follow(
         if wanted := number % stride == 0:
             passed_over = frame
             since = frame.time - looked
-            if since >= (_LONGEST_SKIP / 2 if before == looked else _LOOK_SECONDS):
+            if since >= (_LONGEST_SKIP / 2 if before == looked and not live else _LOOK_SECONDS):
                 lookout.look(frame)
                 looked, passed_over = frame.time, None
         waiting.append((frame.lean(pixels=keep_pixels), wanted))
