@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LOOK_SECONDS = 0.075
 """The least time between looks. People move so smoothly that more would add nothing."""
 _LONGEST_SKIP = 0.3
-"""In a recording every other frame is passed over, unless looks would be further apart than this."""
+"""A recording has every other frame passed over, unless that puts looks further apart."""
 _RECORDED_DELAY, _LIVE_DELAY = 5.0, 0.5
 """How long a frame's result may wait for later frames, in seconds."""
 _MOST_WAITING = 400 * 10**6

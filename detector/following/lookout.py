@@ -1,5 +1,6 @@
 """One look at a frame: check the known people where they should be, then scan for newcomers."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,7 +55,7 @@ class Lookout:
         self._ignored = ignored
         self._shape: object = None
         self._seen = NO_SIGHTINGS
-        self._steady = 0.0
+        self._steady = -math.inf
         """When the camera last kept still."""
         self._rounds: Rounds
 
@@ -64,7 +65,7 @@ class Lookout:
         else:
             self._changes.update(frame.luma)
         changes = self._changes
-        self._steady = frame.time if changes.steady else self._steady
+        self._steady = frame.time if changes.steady and not changes.view.cut else self._steady
         if changes.view.cut:
             self._begin_scene(frame)
         # Where no pixel has changed, the classifiers would only say the same again.

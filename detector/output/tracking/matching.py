@@ -1,17 +1,15 @@
 """Deciding who is who, by the log odds that motion and clothes give.
 
-Sightings extend tracks only where there is no doubt. The pieces that this leaves are joined
-later, when there is a second of each to go by.
+Sightings extend only the tracks that were seen a moment ago. The pieces that this leaves are
+joined later, when there is a second of each to go by.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from detector.core.arrays import Floats, Indices, Mask
-from detector.core.jit import tight_kernel
+from detector.core.arrays import Floats, Indices
 from detector.output.tracking import motion
 from detector.output.tracking.clothes import likeness
 from detector.output.tracking.track import Track
@@ -23,36 +21,23 @@ _KNOWN = 2.0
 """The log odds, before any evidence, of someone known against a newcomer."""
 _CLOTHES = 25.0
 """The log odds for each unit of likeness."""
-_EVEN_SIGHTING, _EVEN_TRACK = 0.36, 0.28
+_EVEN_SIGHTING, _EVEN_TRACK = 0.33, 0.28
 """The distances between clothes that say nothing. A whole track's colours are steadier."""
-_DOUBT = 3.0
-"""A match must beat any other reading by these log odds."""
 _PER_SECOND_LOST, _PER_SECOND_OUTSIDE = 0.3, 4.0
+"""What a gap takes from the log odds, and what more if the person was leaving the picture."""
 
 
-class Match(NamedTuple):
-    track: Track
-    sighting: int
-    likeness: float
-    doubtful: bool
-
-
-def match(tracks: Sequence[Track], rows: Floats, clothes: Floats) -> list[Match]:
+def match(tracks: Sequence[Track], rows: Floats, clothes: Floats) -> list[tuple[Track, int, float]]:
+    """The tracks that were seen, each with its row and the likeness of their clothes."""
     if not (tracks and len(rows)):
         return []
     alike = likeness(_clothes(tracks), clothes, _EVEN_SIGHTING)
     odds = _motion(tracks, rows, np.ones(len(rows), np.int64)) + _CLOTHES * alike
-    chosen = _assign(odds)
-    credible = np.array([track.credible for track in tracks])
-    return [
-        Match(tracks[row], column, alike[row, column], _lead(odds, chosen, credible, row) < _DOUBT)
-        for row, column in enumerate(chosen.tolist())
-        if column >= 0
-    ]
+    return [(tracks[i], j, alike[i, j]) for i, j in _assign(odds)]
 
 
-def joins(ended: Sequence[Track], begun: Sequence[Track]) -> list[tuple[Track, Track]]:
-    """The pairs of an earlier and a later track that are one person."""
+def joins(ended: Sequence[Track], begun: Sequence[Track]) -> list[tuple[Track, Track, float]]:
+    """The pairs of an earlier and a later track that are one person, with the log odds."""
     if not (ended and begun):
         return []
     openings = [track.until(track.first + OPENING_SECONDS) for track in begun]
@@ -63,7 +48,7 @@ def joins(ended: Sequence[Track], begun: Sequence[Track]) -> list[tuple[Track, T
     for row, track in zip(odds, ended, strict=True):
         row[scenes != track.scene] = 0
         row -= (_PER_SECOND_LOST + _PER_SECOND_OUTSIDE * track.left) * abs(firsts - track.last)
-    return [(ended[row], begun[column]) for row, column in enumerate(_assign(odds)) if column >= 0]
+    return [(ended[i], begun[j], odds[i, j]) for i, j in _assign(odds)]
 
 
 def _motion(tracks: Sequence[Track], paths: Floats, lengths: Indices) -> Floats:
@@ -77,22 +62,7 @@ def _clothes(tracks: Sequence[Track]) -> Floats:
     return sums / (np.sqrt((sums * sums).sum(axis=1, keepdims=True)) + 1e-12)
 
 
-def _assign(odds: Floats) -> Indices:
-    """Each row's column in the likeliest assignment, or -1."""
+def _assign(odds: Floats) -> list[tuple[int, int]]:
+    """The rows and columns of the likeliest assignment."""
     rows, columns = linear_sum_assignment(np.maximum(odds, 0), maximize=True)
-    chosen = np.full(len(odds), -1)
-    chosen[rows] = np.where(odds[rows, columns] > 0, columns, -1)
-    return chosen
-
-
-@tight_kernel
-def _lead(odds: Floats, chosen: Indices, credible: Mask, row: int) -> float:
-    """The least that the assignment loses if another credible track takes this one's sighting."""
-    least = np.inf
-    for rival in range(len(odds)):
-        if rival != row and credible[rival]:
-            loss = odds[row, chosen[row]] - odds[rival, chosen[row]]
-            if chosen[rival] >= 0:
-                loss += odds[rival, chosen[rival]] - max(odds[row, chosen[rival]], 0)
-            least = min(least, loss)
-    return least
+    return [pair for pair in zip(rows.tolist(), columns.tolist(), strict=True) if odds[pair] > 0]

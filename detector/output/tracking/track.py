@@ -8,7 +8,7 @@ from detector.core.arrays import Floats
 from detector.output.tracking import motion
 from detector.output.tracking.paths import MARGIN, TIME
 
-_EVIDENCE = 0.1
+_EVIDENCE = 0.15
 """The margins times seconds that make a track credible."""
 _MOST_MARGIN, _MOST_SECONDS = 1.0, 0.2
 """What one sighting can count for."""
@@ -18,6 +18,8 @@ _TRAVEL = 0.3
 """In heights. The box of a poster jitters less."""
 _CLOTHES_FADE = 15.0
 """Seconds over which the remembered colours give way, as the person turns or the light changes."""
+_FILLED_SECONDS, _SAFE_SECONDS, _ODDS_PER_SECOND = 4.0, 0.5, 2.0
+"""The longer a gap, the surer its join must be for a straight line to say where the person was."""
 _VOUCH = 2.0
 """What the likeness of their clothes adds to the margin of someone known."""
 
@@ -42,6 +44,8 @@ class Track:
         self.left = False
         """It closed on its way out of the picture."""
         self.id = 0
+        self.blanks: list[tuple[float, float]] = []
+        """The gaps in which it is too unsure where the person was."""
         self._origin = self.state[:, 0].tolist()
         self._evidence = self._stirred = 0.0
 
@@ -67,12 +71,20 @@ class Track:
             self.path, self.last = self.until(self.last_sure), self.last_sure
             self.state = motion.state_after(self.path)
 
-    def absorb(self, later: "Track") -> None:
+    def absorb(self, later: "Track", odds: float) -> None:
+        gap = later.first - self.last
+        if gap > _FILLED_SECONDS or odds < _ODDS_PER_SECOND * (gap - _SAFE_SECONDS):
+            self.blanks.append((self.last, later.first))
         self.path = np.concatenate((self.path, later.path))
         self.state, self.last, self.last_sure = later.state, later.last, later.last_sure
         self.open, self.left = later.open, later.left
+        self.blanks += later.blanks
+        self.credible |= later.credible
         self.clothes += later.clothes
         self.alive |= later.alive
+
+    def is_placed(self, time: float) -> bool:
+        return self.first <= time <= self.last and not any(a < time < b for a, b in self.blanks)
 
     def until(self, time: float) -> Floats:
         return self.path[: self.path[:, TIME].searchsorted(time, "right")]
@@ -80,6 +92,7 @@ class Track:
     def forget_before(self, time: float) -> None:
         self.path = self.path[max(len(self.until(time)) - 1, 0) :]
         self.first = float(self.path[0, TIME])
+        self.blanks = [blank for blank in self.blanks if blank[1] > time]
 
     def ahead(self, time: float) -> Floats:
         """The row that is expected at a later time."""

@@ -15,16 +15,14 @@ from detector.output.tracking.paths import COLUMNS, MARGIN, as_rows, boxes_of, s
 from detector.output.tracking.sightings import Sightings, View
 from detector.output.tracking.track import Track
 
-_FAINT_MARGIN = 1.1
-"""How far below the threshold a box may score and still continue a track."""
+_OPENING_MARGIN, _FAINT_MARGIN = 0.6, 1.1
+"""How far below the threshold a box may score to open a track, and to continue one."""
 _UNSEEN_SECONDS, _UNSURE_SECONDS = 0.35, 1.5
 """A track closes after this long with no sighting, or with only faint ones."""
-_SOUGHT_SECONDS, _RIVAL_SECONDS, MEMORY_SECONDS = 1.0, 1.5, 12.0
+_SOUGHT_SECONDS, _RIVAL_SECONDS, MEMORY_SECONDS = 1.0, 2.5, 12.0
 """How long a lost person is looked for, may lay claim to a sighting, and can get their id back."""
-_GLIMPSE_SECONDS = 0.6
+_GLIMPSE_SECONDS = 0.4
 """A shorter track that ends in mid-picture is likelier part of someone known than someone new."""
-_FILLED_SECONDS = 4.0
-"""Across a longer gap, a straight line says too little about where the person was."""
 _KEPT_SECONDS = 2.0
 """Of each path's past, for smoothing."""
 _LEAVING_SECONDS, _IN_VIEW = 1.0, 0.7
@@ -44,7 +42,7 @@ class Calibrated(Protocol):
 class Tracker:
     """Gives each person an id, from 1. Use one tracker for one video.
 
-    Boxes above the threshold start tracks. Fainter ones only continue them, so detect with
+    It takes boxes above the threshold to get an id. Fainter ones help to keep it, so detect with
     `threshold=tracker.floor`. Updates that give no time come `rate` times a second.
 
     `update` answers at once. A caller who can wait gives each look to `observe`, and asks
@@ -109,7 +107,7 @@ class Tracker:
         """Ask in order of time, and no later than the last look."""
         self._settle(time)
         view, spacing = self._view_at(time)
-        present = [t for t in self._tracks if t.first <= time <= t.last and self._is_someone(t)]
+        present = [t for t in self._tracks if t.is_placed(time) and self._is_someone(t)]
         if not present:
             return self._nobody
         rows = np.empty((len(present), COLUMNS))
@@ -119,7 +117,7 @@ class Tracker:
             np.minimum(np.maximum(boxes, 0, out=boxes), view.size * 2, out=boxes)
         scores = rows[:, MARGIN] + self.threshold
         order = (-scores).argsort(kind="stable")
-        order = order[((gaps <= _FILLED_SECONDS + spacing) & (areas(boxes) > 0))[order]]
+        order = order[areas(boxes)[order] > 0]
         ids = np.array([self._id(present[n]) for n in order.tolist()], int)
         scores, hidden = scores[order], gaps[order] > spacing
         return Detections(boxes[order], scores, self._model.probability(scores), ids, hidden)
@@ -141,10 +139,10 @@ class Tracker:
         rows = as_rows(seen.boxes, seen.scores - self.threshold, float(time), view.offset)
         rivals = [t for t in self._tracks if t.open or self._lost(t, time, _RIVAL_SECONDS)]
         overlaps = (iou(seen.boxes, seen.boxes).sum(axis=1) - 1).tolist()
-        unclaimed = rows[:, MARGIN] >= 0
-        for track, n, likeness, doubtful in match(rivals, rows, seen.clothes):
-            unclaimed[n] &= not track.open
-            if track.open and not doubtful:
+        unclaimed = rows[:, MARGIN] >= -_OPENING_MARGIN
+        for track, n, likeness in match(rivals, rows, seen.clothes):
+            if track.open:
+                unclaimed[n] = False
                 track.extend(
                     rows[n],
                     seen.clothes[n],
@@ -164,34 +162,39 @@ class Tracker:
 
     def _settle(self, time: float) -> None:
         """Join the tracks that begin or end now. Until now, waiting could only bring evidence."""
-        credible = [track for track in self._tracks if track.credible]
-        due = [track for track in credible if not track.settled and track.first <= time]
-        if due or any(not track.open and self._told <= track.last < time for track in credible):
+        if any(self._is_due(track, time) for track in self._tracks):
             while self._join(time):
                 pass
-            for track in due:
-                track.settled = True
+            for track in self._tracks:
+                track.settled |= track.credible and track.first <= time
         self._told = time
         if time - self._tidied >= 1:
             self._tidied = time
             self._tracks = [
                 track
                 for track in self._tracks
-                if track.open or (track.credible and time - track.last < MEMORY_SECONDS)
+                if track.open or time - track.last < MEMORY_SECONDS * track.credible
             ]
             for track in self._tracks:
                 track.forget_before(time - _KEPT_SECONDS)
 
+    def _is_due(self, track: Track, time: float) -> bool:
+        if track.credible and not track.settled:
+            return track.first <= time
+        begins, ends = self._told < track.first <= time, self._told <= track.last < time
+        return not track.open and (begins or ends)
+
     def _join(self, time: float) -> bool:
-        credible = [track for track in self._tracks if track.credible]
-        ended = [track for track in credible if not track.open]
-        begun = [track for track in credible if not track.settled]
+        # Even one sighting, which would get no id, helps to carry someone across a gap.
+        ended = [track for track in self._tracks if not track.open]
+        begun = [t for t in self._tracks if not t.settled and (t.credible or not t.open)]
         joined = False
         # From the last back, so that a chain of tracks ends up in its first.
-        for earlier, later in sorted(joins(ended, begun), key=lambda pair: -pair[1].first):
+        for earlier, later, odds in sorted(joins(ended, begun), key=lambda pair: -pair[1].first):
             grown = not later.open or later.last - later.first >= OPENING_SECONDS
-            if later.first <= time or (earlier.last < time and grown):
-                earlier.absorb(later)
+            ripe = later.first <= time or (earlier.last < time and grown)
+            if ripe and later.first - earlier.last < MEMORY_SECONDS:
+                earlier.absorb(later, odds)
                 self._tracks.remove(later)
                 joined = True
         return joined
