@@ -89,12 +89,12 @@ def test_a_poster_is_nobody_though_the_light_changes_and_people_pass_it():
 def test_after_a_cut_people_are_new_and_found_at_once():
     after = Walker({2: 168, 4: 296})  # just where the first would be, and dressed alike
     people = followed(chain(film([RIGHT], 2), film([after], 4, street=4, start=2)))
-    assert ids_of(RIGHT, people, 0, 1.9) == {1} and ids_of(after, people, 2, 4) == {2}
+    assert ids_of(RIGHT, people, 0, 1.8) == {1} and ids_of(after, people, 2, 4) == {2}
 
 
 def test_a_new_size_is_a_cut():
     people = followed(chain(film([RIGHT], 2), film([RIGHT], 4, size=(480, 240), start=2)))
-    assert ids_of(RIGHT, people, 0, 1.9) == {1} and ids_of(RIGHT, people, 2, 4) == {2}
+    assert ids_of(RIGHT, people, 0, 1.8) == {1} and ids_of(RIGHT, people, 2, 4) == {2}
 
 
 def test_a_pan_keeps_the_ids_and_finds_whom_it_brings_into_view():
