@@ -17,7 +17,7 @@ from detector.output.tracking.tracker import MEMORY_SECONDS
 from detector.results import Result
 
 _GONE_SECONDS = MEMORY_SECONDS + 1
-"""After this long unseen, an id never comes back."""
+"""After this long unseen, the tracker has forgotten someone too."""
 _OUTAGE_SECONDS = 5.0
 """A live source that was silent for longer is taken not to have been watched meanwhile."""
 

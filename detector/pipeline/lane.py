@@ -36,7 +36,8 @@ class Lane:
             self.stop.request()
 
     def progress(self, items: Iterable[Item], total: int | None, unit: str) -> Iterator[Item]:
+        if self.quiet:  # even a hidden bar makes a lock, which a killed worker would leak
+            return iter(items)
         from tqdm import tqdm
 
-        hidden = True if self.quiet else None
-        return iter(tqdm(items, "Detecting", total, leave=False, disable=hidden, unit=unit))
+        return iter(tqdm(items, "Detecting", total, leave=False, disable=None, unit=unit))
