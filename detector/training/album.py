@@ -10,9 +10,9 @@ import numpy as np
 
 from detector.core.errors import DetectorError
 from detector.core.parallel import each
-from detector.datasets.dataset import Sample
 from detector.model.card import Card
 from detector.search.stage import Stage
+from detector.training.labels import Vetted
 from detector.training.photo import Photo, Proposals, UnreadableImage
 
 Job = TypeVar("Job")
@@ -40,7 +40,7 @@ class Album:
     """The images of one cascade's training, whose finished stages may only grow."""
 
     def __init__(
-        self, samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | None
+        self, samples: Sequence[Vetted], card: Card, skipped: Skipped, workers: int | None
     ) -> None:
         self.samples, self.card = samples, card
         self.order = np.random.default_rng(card.config.training.seed).permutation(len(samples))
@@ -69,7 +69,7 @@ def _visit(
     function: Callable[[Photo], Result],
     card: Card,
     earlier: tuple[Stage, ...],
-    job: tuple[int, Sample, dict[bool, Proposals]],
+    job: tuple[int, Vetted, dict[bool, Proposals]],
 ) -> tuple[Result, dict[bool, Proposals]]:
     number, sample, proposed = job
     return function(Photo(number, sample, card, earlier, proposed)), proposed

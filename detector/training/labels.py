@@ -1,20 +1,37 @@
 """What an image's labels say about a box."""
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 
-from detector.core.arrays import Floats, Mask
-from detector.core.boxes import areas, intersections, iou, with_aspect
+from detector.core.arrays import Floats, Indices, Mask
+from detector.core.boxes import areas, as_boxes, heights, intersections, iou, with_aspect
 from detector.datasets.dataset import Sample
 
 _NEGATIVE_IOU = 0.3
 _NESTED = 0.7
 _IGNORED = 0.2
+_OTHER_SIZE = 2
+"""A window this many times as tall or as short as a label is not on that person, however loose."""
 
 
-def nearest_people(boxes: Floats, people: Floats, aspect: float) -> tuple[Floats, Floats]:
+@dataclass(frozen=True, eq=False)
+class Vetted(Sample):
+    """An image whose `people` are those to learn from."""
+
+    easy: Mask = field(default_factory=lambda: np.zeros(0, bool))
+    """For each of them, whether a scout scored them above the typical label."""
+    passed_over: Floats = field(default_factory=as_boxes)
+    """Other people, labelled or not. Unlike an ignore region, each is known to be just one."""
+
+    def for_scoring(self) -> Sample:
+        return replace(self, ignored=np.vstack([self.ignored, self.passed_over]))
+
+
+def nearest_people(boxes: Floats, people: Floats, aspect: float) -> tuple[Indices, Floats]:
     """For each box, the person that it overlaps most, and their IoU at the standard width."""
     overlaps = iou(with_aspect(boxes, aspect), with_aspect(people, aspect))
-    return people[overlaps.argmax(axis=1)], overlaps.max(axis=1)
+    return overlaps.argmax(axis=1), overlaps.max(axis=1)
 
 
 def is_labelled(boxes: Floats, sample: Sample, aspect: float) -> Mask:
@@ -23,18 +40,21 @@ def is_labelled(boxes: Floats, sample: Sample, aspect: float) -> Mask:
     Where people are left unlabelled, they do only for boxes inside or around a labelled person.
     """
     shared = _cover(with_aspect(boxes, aspect), with_aspect(sample.people, aspect))
-    return (shared > _NESTED) | sample.exhaustive
+    return (shared > _NESTED).any(axis=1) | sample.exhaustive
 
 
-def is_negative(boxes: Floats, sample: Sample, aspect: float) -> Mask:
+def is_negative(boxes: Floats, sample: Vetted, aspect: float) -> Mask:
     """Background, or a person's part or surroundings."""
     boxes = with_aspect(boxes, aspect)
     overlaps = iou(boxes, with_aspect(sample.people, aspect)).max(axis=1, initial=0)
-    clear = _cover(boxes, sample.ignored) < _IGNORED
+    clear = (_cover(boxes, sample.ignored) < _IGNORED).all(axis=1)
+    ratios = heights(boxes)[:, None] / heights(sample.passed_over)
+    other_size = np.maximum(ratios, 1 / ratios) > _OTHER_SIZE
+    clear &= (other_size | (_cover(boxes, sample.passed_over) < _IGNORED)).all(axis=1)
     return (overlaps < _NEGATIVE_IOU) & clear & is_labelled(boxes, sample, aspect)
 
 
 def _cover(boxes: Floats, others: Floats) -> Floats:
-    """The most that each box shares with one of the others, as a part of the smaller."""
+    """What each box shares with each of the others, as a part of the smaller."""
     smaller = np.minimum(areas(boxes)[:, None], areas(others))
-    return (intersections(boxes, others) / smaller).max(axis=1, initial=0)
+    return intersections(boxes, others) / smaller

@@ -9,11 +9,10 @@ import numpy as np
 
 from detector.core.arrays import Floats
 from detector.core.boxes import PERSON_ASPECT, around
-from detector.datasets.dataset import Sample
 from detector.search.stage import Stage
 from detector.search.window import Window
 from detector.training.album import Album
-from detector.training.labels import is_negative
+from detector.training.labels import Vetted, is_negative
 from detector.training.photo import Photo
 from detector.training.pool import Negatives, Pool
 
@@ -76,7 +75,7 @@ def hard_negatives(stage: Stage, quota: int, photo: Photo) -> Negatives:
 
 
 def _mistakes(stage: Stage, quota: int, photo: Photo, flipped: bool) -> Negatives:
-    sample, aspect = Sample(photo.sample.path) if flipped else photo.sample, stage.window.aspect
+    sample, aspect = Vetted(photo.sample.path) if flipped else photo.sample, stage.window.aspect
     if photo.earlier:
         windows = photo.proposals(flipped)
         windows = windows[is_negative(windows, sample, aspect)]

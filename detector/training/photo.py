@@ -20,6 +20,7 @@ from detector.media.images import read_image
 from detector.model.card import Card
 from detector.search.cascade import distinct, search
 from detector.search.stage import Candidates, Stage
+from detector.training.labels import Vetted
 
 _EXTRA_DEPTH = 0.3
 """How far below its floor the scan goes in training, whose images it knows too well."""
@@ -50,7 +51,7 @@ class Photo:
     """Pixels are read when first needed, and `flipped` asks for them upside down."""
 
     number: int
-    sample: Sample
+    sample: Vetted
     card: Card
     earlier: tuple[Stage, ...]
     proposed: dict[bool, Proposals]

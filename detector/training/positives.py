@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector.core.arrays import Floats
+from detector.core.arrays import Floats, Mask
 from detector.features import Picture
 from detector.search.stage import Stage, moves_between
 from detector.search.window import Window
@@ -24,6 +24,8 @@ _WINDOWS_PER_PERSON = 9
 """About how many those, the proposals, the second view and all their mirror images come to."""
 _FEWEST_PER_PERSON = 3
 """With more people than the pool could hold this many windows of, some images are left out."""
+_EASY_SHARE = 0.25
+"""Where room is short, an easy person gets this part of a hard one's: few are support vectors."""
 _POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
 """With a person, from which a proposal is a positive, and from which it is to be moved there."""
 _MOVE_JITTER = (0.08, 0.09, 0.22)
@@ -46,11 +48,12 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     counts = np.array([len(album.samples[number].people) for number in album.order])
     before = counts.cumsum() - counts
     used = (counts > 0) & (before < training.max_positives / _FEWEST_PER_PERSON)
-    share = training.max_positives / (_WINDOWS_PER_PERSON * counts[used].sum())
+    easy = np.concatenate([album.samples[number].easy for number in album.order[used]])
+    shares = _shares(easy, training.max_positives / _WINDOWS_PER_PERSON)
 
     pool = Pool(window.size, training.max_positives, training.max_negatives)
     regression = BoxRegression(window.size, training.max_positives)
-    random, cut = np.random.default_rng(training.seed), partial(examples, window, share)
+    random, cut = np.random.default_rng(training.seed), partial(examples, window, shares)
     for image, found in album.visit(cut, album.order[used], earlier, "Cutting out people"):
         pool.add_positives(image, found.positives, random)
         regression.add(found.displaced, found.moves, random)
@@ -61,14 +64,21 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     return pool, start.refitted(weights, biases)
 
 
-def examples(window: Window, share: float, photo: Photo) -> Examples:
-    """That share of the windows on people: jittered, and as the earlier stages frame them."""
+def _shares(easy: Mask, room: float) -> tuple[float, float]:
+    """Of the windows on a hard person and on an easy one, with room for those of `room` people."""
+    hard = min(room / np.where(easy, _EASY_SHARE, 1).sum(), 1)
+    return hard, (room - hard * np.sum(~easy)) / max(easy.sum(), 1)
+
+
+def examples(window: Window, shares: tuple[float, float], photo: Photo) -> Examples:
+    """Those shares of the windows on people: jittered, and as the earlier stages frame them."""
     people, random, aspect = photo.sample.people, photo.random(), window.aspect
     copies, proposed = np.tile(people, (_COPIES, 1)), photo.proposals()
-    targets, overlaps = nearest_people(proposed, people, aspect)
+    nearest, overlaps = nearest_people(proposed, people, aspect)
 
-    def some(rows: Floats) -> Floats:
-        return rows[random.random(len(rows)) < share]
+    def drawn(boxes: Floats) -> Mask:
+        easy = photo.sample.easy[nearest_people(boxes, people, aspect)[0]]
+        return random.random(len(boxes)) < np.where(easy, shares[1], shares[0])
 
     def both_ways(picture: Picture, boxes: Floats) -> Floats:
         return np.vstack([window.describe(picture, boxes, flip) for flip in (False, True)])
@@ -77,19 +87,18 @@ def examples(window: Window, share: float, photo: Photo) -> Examples:
     half_step, half_level = 0.4 / window.person, 0.3 / photo.card.config.search.levels_per_octave
     limits = _LATER_JITTER if photo.earlier else (half_step, half_step, half_level)
     framed = np.vstack([jitter(copies, limits, random), proposed[overlaps > _POSITIVE_IOU]])
-    positives = [both_ways(photo.picture(), some(framed))]
-    if len(again := some(people)):
+    positives = [both_ways(photo.picture(), framed[drawn(framed)])]
+    if len(again := people[drawn(people)]):
         small, seen = another_view(photo.pixels(), again, photo.card, random)
         positives.append(both_ways(Picture(small), jitter(seen, limits, random)))
 
     near = overlaps > _MOVABLE_IOU
     displaced = np.vstack([jitter(copies, _MOVE_JITTER, random), proposed[near]])
-    displaced, wanted = np.hsplit(
-        some(np.hstack([displaced, np.vstack([copies, targets[near]])])), 2
-    )
-    moves = moves_between(displaced, wanted, aspect)
+    wanted = np.vstack([copies, people[nearest[near]]])
+    kept = drawn(wanted)
+    moves = moves_between(displaced[kept], wanted[kept], aspect)
     return Examples(
         np.vstack(positives),
-        both_ways(photo.picture(), displaced),
+        both_ways(photo.picture(), displaced[kept]),
         np.vstack([moves, moves * _MIRRORED_MOVE]),
     )

@@ -83,7 +83,7 @@ def train(
         stages += (stage,)
         if validation and not init and len(stages) < len(card.config.stages):
             log.info("Stage %d: %s", len(stages), held_out.glance(_model(card, stages)))
-    seen = HeldOut(album.samples, skipped, workers)
+    seen = HeldOut([sample.for_scoring() for sample in album.samples], skipped, workers)
     return finish(_model(card, stages), training.name, seen, held_out, init)
 
 

@@ -84,7 +84,7 @@ class Scout:
         found = photo.scan(stage, _FLOOR)
         boxes = with_aspect(found.boxes, aspect)
         boxes = boxes[suppress(boxes, found.scores, search.max_iou, search.max_cover)]
-        labels = with_aspect(np.vstack([sample.people, sample.ignored]), aspect)
+        labels = with_aspect(np.vstack([sample.people, sample.ignored, sample.passed_over]), aspect)
         boxes = boxes[iou(boxes, labels).max(axis=1, initial=0) < _CLAIMED]
         others = Candidates.join([_best_window(stage, photo, box) for box in boxes])
         strangers = others.take(is_negative(others.boxes, sample, aspect))

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from detector.core.boxes import heights
 from detector.core.detections import Detections
 from detector.datasets.dataset import Dataset, Sample
 from detector.evaluation import Evaluation, score
@@ -15,7 +16,6 @@ from detector.model import Detector
 from detector.training.album import Skipped, readable
 from detector.training.labels import is_labelled
 from detector.training.photo import read_pixels
-from detector.training.verdicts import applied, by_geometry
 
 _GLANCE = 150
 """Images enough to follow progress by."""
@@ -38,7 +38,7 @@ class HeldOut:
         about are dropped, person-free images count, and people too small to see do not.
         """
         samples = self.samples[:: max(math.ceil(len(self.samples) / most), 1)]
-        samples = applied(samples, by_geometry(samples, model.card.subject, shapes=False))
+        samples = [_without_small(sample, model.card.subject.smallest) for sample in samples]
         detect = partial(_labelled_detections, model, min_height)
         found = dict(readable(detect, samples, "Validating", self.skipped, self.workers))
         samples = tuple(replace(samples[index], counted=True) for index in found)
@@ -58,6 +58,12 @@ def validate(
     evaluation = held_out.measure(model, min_height=min_height)
     assert evaluation is not None, "the dataset has no people"
     return evaluation
+
+
+def _without_small(sample: Sample, smallest: int) -> Sample:
+    small = heights(sample.people) < smallest
+    ignored = np.vstack([sample.ignored, sample.people[small]])
+    return replace(sample, people=sample.people[~small], ignored=ignored)
 
 
 def _labelled_detections(model: Detector, min_height: float | None, sample: Sample) -> Detections:

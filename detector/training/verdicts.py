@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -12,6 +11,7 @@ from detector.core.boxes import PERSON_ASPECT, heights, widths
 from detector.datasets.dataset import Sample
 from detector.metrics.matching import ImageBoxes
 from detector.model.card import Subject
+from detector.training.labels import Vetted
 
 _WIDEST_PERSON, _WIDEST, _NARROWEST = 1.5, 2.0, 0.4
 """Times the usual aspect. A wider person sits, lies or is cut off; no box can widen past 2."""
@@ -63,20 +63,24 @@ def by_geometry(samples: Sequence[Sample], subject: Subject, shapes: bool) -> Ar
     return verdicts
 
 
-def applied(samples: Sequence[Sample], verdicts: Array) -> tuple[Sample, ...]:
-    """With the labels that fit as the people, and every other box as an ignore region."""
-    verdicts = verdicts[np.argsort(verdicts["image"], kind="stable")]
-    parts = np.split(verdicts, np.searchsorted(verdicts["image"], np.arange(1, len(samples))))
-    return tuple(
-        replace(
-            sample,
-            people=part["aligned"][part["reason"] == Reason.FITS],
-            ignored=np.vstack([sample.ignored, part["box"][part["reason"] != Reason.FITS]]),
-            ids=None,
-            ignored_ids=None,
-        )
-        for sample, part in zip(samples, parts, strict=False)
+def typical_score(verdicts: Array) -> float:
+    scores = verdicts["score"][verdicts["reason"] == Reason.FITS]
+    return float(np.median(scores)) if len(scores) else 0.0
+
+
+def applied(samples: Sequence[Sample], verdicts: Array) -> tuple[Vetted, ...]:
+    verdicts, typical = (
+        verdicts[np.argsort(verdicts["image"], kind="stable")],
+        typical_score(verdicts),
     )
+    parts = np.split(verdicts, np.searchsorted(verdicts["image"], np.arange(1, len(samples))))
+
+    def vetted(sample: Sample, own: Array) -> Vetted:
+        fits = own["reason"] == Reason.FITS
+        people = {"people": own["aligned"][fits], "ids": None, "easy": own["score"][fits] > typical}
+        return Vetted(**vars(sample) | people, passed_over=own["box"][~fits])
+
+    return tuple(map(vetted, samples, parts))
 
 
 def summarise(verdicts: Array, subject: Subject) -> str:

@@ -15,7 +15,7 @@ from detector.datasets.dataset import Sample
 from detector.model.card import Card
 from detector.training.album import Album, Skipped
 from detector.training.scout import Scout, scout_card
-from detector.training.verdicts import Reason, applied, by_geometry, verdicts_on
+from detector.training.verdicts import Reason, applied, by_geometry, typical_score, verdicts_on
 
 _FEWEST_LABELS = 100
 """With fewer, a scout knows too little to doubt any."""
@@ -28,7 +28,7 @@ _DOUBTFUL = 1.3
 """How far below the typical margin a label is doubtful. A tenth of INRIA's are, half of COCO's."""
 _TIDY, _UNTIDY = 0.15, 0.35
 """The shares of doubtful labels from which, and up to which, a source is treated more strictly."""
-_LENIENT, _STRICT = 2.2, 0.9
+_LENIENT, _STRICT = 2.2, 0.2
 """How far below the typical margin a label may then be."""
 _TRUSTED_IOU, _LOOSE_IOU = 0.75, 0.55
 """With the best window. A label stays put above the first, and moves all the way at the second."""
@@ -49,7 +49,7 @@ def vet(samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | 
     if scout is None:
         return verdicts
     opinions = _opinions(album, scout, verdicts)
-    if _typical(opinions) < _LOWEST_TYPICAL:
+    if typical_score(opinions) < _LOWEST_TYPICAL:
         return verdicts
     return judged(samples, opinions, card.subject.aspect)
 
@@ -70,7 +70,7 @@ def _opinions(album: Album, scout: Scout, verdicts: Array) -> Array:
 
 
 def judged(samples: Sequence[Sample], opinions: Array, aspect: float) -> Array:
-    verdicts, typical = opinions.copy(), _typical(opinions)
+    verdicts, typical = opinions.copy(), typical_score(opinions)
     fits, unlabelled = (opinions["reason"] == why for why in (Reason.FITS, Reason.UNLABELLED))
     verdicts["aligned"][fits] = _realigned(verdicts["box"][fits], verdicts["aligned"][fits], aspect)
 
@@ -92,10 +92,6 @@ def _sources(samples: Sequence[Sample]) -> Indices:
     names = [sample.source for sample in samples]
     _, sources, sizes = np.unique(names, return_inverse=True, return_counts=True)
     return np.where(sizes[sources] >= _FEWEST_IMAGES, sources, -1)
-
-
-def _typical(opinions: Array) -> float:
-    return float(np.median(opinions["score"][opinions["reason"] == Reason.FITS]))
 
 
 def _unlike_the_rest(scores: Floats, typical: float) -> Mask:

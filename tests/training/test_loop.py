@@ -11,7 +11,7 @@ from detector.media.images import read_image
 from detector.search.cascade import distinct, search
 from detector.training import loop, photo
 from detector.training.album import Album, Skipped
-from detector.training.labels import is_negative
+from detector.training.labels import Vetted, is_negative
 from tests.training.streets import CONFIG, ONE_STAGE, assert_same
 
 
@@ -29,7 +29,7 @@ def test_mining_pushes_the_background_out_of_the_margin(model, seen):
         for sample in seen.samples:
             picture = Picture(read_image(sample.path))
             found = search(picture, [stage], CONFIG.search, (56, math.inf), [-0.5])
-            count += is_negative(found.windows, sample, 0.41).sum()
+            count += is_negative(found.windows, Vetted(**vars(sample)), 0.41).sum()
         return count
 
     unmined = train(seen, CONFIG.updated(stages=CONFIG.stages[:1], training={"rounds": 0}))
@@ -65,7 +65,7 @@ def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypat
     scans, scan = [], photo.Photo.scan
     monkeypatch.setattr(photo.Photo, "scan", lambda *given: scans.append(1) or scan(*given))
     monkeypatch.setattr(photo.Photo, "_luck", lambda _: (1, 0.5))
-    album = Album(seen.samples, model.card, Skipped(len(seen)), 1)
+    album = Album([Vetted(**vars(seen.samples[0]))], model.card, Skipped(len(seen)), 1)
     stages, picture = (*model.stages, model.stages[1]), Picture(read_image(seen.samples[0].path))
     for count in (1, 1, 3):
         [(_, boxes)] = album.visit(photo.Photo.proposals, [0], stages[:count], "")

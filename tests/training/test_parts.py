@@ -16,7 +16,7 @@ from detector.evaluation import score
 from detector.model.card import Card
 from detector.training.augmenting import another_view
 from detector.training.calibration import calibrate
-from detector.training.labels import is_negative
+from detector.training.labels import Vetted, is_negative
 from detector.training.pool import Negatives, Pool
 from detector.training.regression import BoxRegression
 from detector.training.validation import in_words
@@ -59,11 +59,19 @@ def test_support_vectors_outlast_harder_newcomers():
 
 @pytest.mark.parametrize(("exhaustive", "background"), [(True, True), (False, False)])
 def test_what_may_be_mined(exhaustive, background):
-    sample = Sample(Path(), as_boxes([0, 0, 82, 200]), as_boxes([500, 0, 700, 200]), exhaustive)
+    sample = Vetted(Path(), as_boxes([0, 0, 82, 200]), as_boxes([500, 0, 700, 200]), exhaustive)
     person, leg = [4, 4, 86, 204], [20, 120, 50, 195]
     elsewhere, ignored = [200, 0, 241, 100], [490, 0, 531, 100]
     found = is_negative(as_boxes([person, leg, elsewhere, ignored]), sample, 0.41)
     assert found.tolist() == [False, True, background, False]
+
+
+def test_only_a_part_of_someone_passed_over_may_be_mined():
+    sample = Vetted(Path(), passed_over=as_boxes([0, 0, 200, 200]))
+    assert is_negative(as_boxes([[0, 20, 60, 170], [0, 0, 33, 80]]), sample, 0.41).tolist() == [
+        0,
+        1,
+    ]
 
 
 def test_the_box_regression_is_ridge_regression():

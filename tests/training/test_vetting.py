@@ -41,7 +41,7 @@ def test_slips_in_the_labels_are_found_and_the_rest_are_kept(tidy):
     def overlap(boxes, box):
         return iou(with_aspect(boxes), with_aspect(box)).max(initial=0)
 
-    assert np.mean([overlap(vetted[n].ignored, box) > 0.5 for n, box in deleted.items()]) >= 0.8
+    assert np.mean([overlap(vetted[n].passed_over, box) > 0.5 for n, box in deleted.items()]) >= 0.8
     assert (
         np.mean([overlap(vetted[n].people, samples[n].people[-1:]) < 0.7 for n in shifted]) >= 0.8
     )
@@ -82,8 +82,8 @@ def test_what_is_passed_over_is_neither_learnt_nor_mined():
     standing, sitting, tiny = [0, 0, 40, 100], [100, 0, 180, 100], [200, 0, 212, 30]
     samples = [Sample(Path()), Sample(Path(), as_boxes([sitting, standing, tiny]))]
     empty, sample = applied(samples, by_geometry(samples, Subject(), shapes=True))
-    assert (len(empty.people), len(empty.ignored)) == (0, 0)
-    assert (sample.people.tolist(), sample.ignored.tolist()) == ([standing], [sitting, tiny])
+    assert (len(empty.people), len(empty.passed_over)) == (0, 0)
+    assert (sample.people.tolist(), sample.passed_over.tolist()) == ([standing], [sitting, tiny])
 
 
 def test_labels_that_miss_their_people_bring_a_warning(seen, caplog):
