@@ -11,7 +11,7 @@ from cyclopts import App, CycloptsError
 from detector.cli.console import console, log
 from detector.core.errors import DetectorError, explain_import
 
-COMMANDS = ("demo", "detect", "count", "train", "evaluate", "info", "export")
+COMMANDS = ("demo", "detect", "count", "label", "train", "evaluate", "info", "export")
 
 
 def main(argv: Sequence[str] | None = None) -> None:

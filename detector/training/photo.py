@@ -18,7 +18,7 @@ from detector.datasets.dataset import Sample
 from detector.features import Picture
 from detector.media.images import read_image
 from detector.model.card import Card
-from detector.search.cascade import distinct, search
+from detector.search.cascade import distinct, refine, search
 from detector.search.stage import Candidates, Stage
 from detector.training.labels import Vetted
 
@@ -91,15 +91,14 @@ class Photo:
         """What the earlier stages would hand on if only the scan had a floor, best first."""
         if not self.earlier:
             return np.empty((0, 4))
-        done, found = self.proposed.get(flipped, (0, None))
-        for index, stage in enumerate(self.earlier[done:], done):
-            if found is None:
-                found = self.scan(stage, stage.settings.floor - _EXTRA_DEPTH, flipped)
-            elif len(found.scores):
-                again = stage.look(self.picture(flipped), found.boxes)
-                found = again._replace(scores=(index * found.scores + again.scores) / (index + 1))
-            found = distinct(found, self.card.config.search, self.card.subject.aspect)
-        assert found is not None
+        settings, first = self.card.config.search, self.earlier[0]
+        done, found = self.proposed.get(flipped) or Proposals(
+            1, self.scan(first, first.settings.floor - _EXTRA_DEPTH, flipped)
+        )
+        if (later := self.earlier[done:]) and len(found.scores):
+            floors = [-math.inf] * len(later)
+            found = refine(self.picture(flipped), found, later, settings, floors, looks=done)
+        found = distinct(found, settings, first.window.aspect)
         self.proposed[flipped] = Proposals(len(self.earlier), found)
         return found.boxes
 

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
+from detector.core.detections import Detections
 from detector.core.text import flag, number, opening
 from detector.datasets.finder import image_folders
 from detector.datasets.formats.common import files_at, from_xml
@@ -36,6 +37,37 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
     root = from_xml(source, "annotations")
     reader = _images if root.find("image") is not None else _video
     return reader(root, source, reading)
+
+
+def write_drafts(
+    path: Path, images: Mapping[str, tuple[tuple[int, int], Detections]], label: str, note: str
+) -> None:
+    """Save each named image's size and detections, marked as a model's. Hidden ones are ignored."""
+
+    def add(parent: Element, **texts: str) -> Element:
+        for tag, text in texts.items():
+            SubElement(parent, tag).text = "".join(filter(str.isprintable, text))
+        return parent
+
+    root = add(Element("annotations"), version="1.1")
+    task = SubElement(SubElement(root, "meta"), "task")
+    add(task, name=note, size=str(len(images)), mode="annotation")
+    kind = add(SubElement(SubElement(task, "labels"), "label"), name=label)
+    tick = SubElement(SubElement(kind, "attributes"), "attribute")
+    add(tick, name="ignore", mutable="False", input_type="checkbox", default_value="false")
+    add(tick, values="false")
+    for index, (name, ((width, height), found)) in enumerate(images.items()):
+        image = SubElement(root, "image", id=str(index), name=name)
+        image.attrib |= {"width": str(width), "height": str(height)}
+        for row, edges in enumerate(found.xyxy):
+            hidden = found.hidden is not None and bool(found.hidden[row])
+            box = SubElement(image, "box", label=label, source="auto", occluded=f"{hidden:d}")
+            box.attrib |= zip(
+                ("xtl", "ytl", "xbr", "ybr"), map("{:.2f}".format, edges), strict=True
+            )
+            SubElement(box, "attribute", name="ignore").text = str(hidden).lower()
+    indent(root)
+    ElementTree(root).write(path, "utf-8", xml_declaration=True)
 
 
 def _images(root: Element, source: Path, reading: Reading) -> Iterator[Entry]:
