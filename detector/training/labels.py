@@ -19,8 +19,6 @@ _OTHER_SIZE = 2
 class Vetted(Sample):
     """An image whose `people` are those to learn from."""
 
-    easy: Mask = field(default_factory=lambda: np.zeros(0, bool))
-    """For each of them, whether a scout scored them above the typical label."""
     passed_over: Floats = field(default_factory=as_boxes)
     """Other people, labelled or not. Unlike an ignore region, each is known to be just one."""
 
@@ -40,7 +38,7 @@ def is_labelled(boxes: Floats, sample: Sample, aspect: float) -> Mask:
     Where people are left unlabelled, they do only for boxes inside or around a labelled person.
     """
     shared = _cover(with_aspect(boxes, aspect), with_aspect(sample.people, aspect))
-    return (shared > _NESTED).any(axis=1) | sample.exhaustive
+    return (shared.max(axis=1, initial=0) > _NESTED) | sample.exhaustive
 
 
 def is_negative(boxes: Floats, sample: Vetted, aspect: float) -> Mask:

@@ -1,11 +1,14 @@
 """The windows on people that one stage learns from."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from detector.core.arrays import Floats, Mask
+from detector.core.boxes import heights
+from detector.datasets.dataset import Sample
 from detector.features import Picture
 from detector.search.stage import Stage, moves_between
 from detector.search.window import Window
@@ -24,8 +27,9 @@ _WINDOWS_PER_PERSON = 9
 """About how many those, the proposals, the second view and all their mirror images come to."""
 _FEWEST_PER_PERSON = 3
 """With more people than the pool could hold this many windows of, some images are left out."""
-_EASY_SHARE = 0.25
-"""Where room is short, an easy person gets this part of a hard one's: few are support vectors."""
+_CRAMPED, _CRAMPED_PART = 0.85, 0.1
+"""Someone who fills that much of a picture's height has only its repeated edge around them, which
+the SVM would take for the sign of a person. Such people get the room that is left, or this part."""
 _POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
 """With a person, from which a proposal is a positive, and from which it is to be moved there."""
 _MOVE_JITTER = (0.08, 0.09, 0.22)
@@ -48,8 +52,8 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     counts = np.array([len(album.samples[number].people) for number in album.order])
     before = counts.cumsum() - counts
     used = (counts > 0) & (before < training.max_positives / _FEWEST_PER_PERSON)
-    easy = np.concatenate([album.samples[number].easy for number in album.order[used]])
-    shares = _shares(easy, training.max_positives / _WINDOWS_PER_PERSON)
+    cramped = np.concatenate([_is_cramped(album.samples[number]) for number in album.order[used]])
+    shares = _shares(cramped, training.max_positives / _WINDOWS_PER_PERSON)
 
     pool = Pool(window.size, training.max_positives, training.max_negatives)
     regression = BoxRegression(window.size, training.max_positives)
@@ -64,10 +68,15 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     return pool, start.refitted(weights, biases)
 
 
-def _shares(easy: Mask, room: float) -> tuple[float, float]:
-    """Of the windows on a hard person and on an easy one, with room for those of `room` people."""
-    hard = min(room / np.where(easy, _EASY_SHARE, 1).sum(), 1)
-    return hard, (room - hard * np.sum(~easy)) / max(easy.sum(), 1)
+def _is_cramped(sample: Sample) -> Mask:
+    return heights(sample.people) > _CRAMPED * (sample.size[1] if sample.size else math.inf)
+
+
+def _shares(cramped: Mask, room: float) -> tuple[float, float]:
+    """Of the windows on other people and on the cramped, with room for those of `room` people."""
+    tight, others = int(cramped.sum()), int((~cramped).sum())
+    given = min(tight, max(room - others, _CRAMPED_PART * room))
+    return (room - given) / max(others, 1), given / max(tight, 1)
 
 
 def examples(window: Window, shares: tuple[float, float], photo: Photo) -> Examples:
@@ -77,8 +86,8 @@ def examples(window: Window, shares: tuple[float, float], photo: Photo) -> Examp
     nearest, overlaps = nearest_people(proposed, people, aspect)
 
     def drawn(boxes: Floats) -> Mask:
-        easy = photo.sample.easy[nearest_people(boxes, people, aspect)[0]]
-        return random.random(len(boxes)) < np.where(easy, shares[1], shares[0])
+        cramped = _is_cramped(photo.sample)[nearest_people(boxes, people, aspect)[0]]
+        return random.random(len(boxes)) < np.where(cramped, shares[1], shares[0])
 
     def both_ways(picture: Picture, boxes: Floats) -> Floats:
         return np.vstack([window.describe(picture, boxes, flip) for flip in (False, True)])

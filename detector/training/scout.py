@@ -41,6 +41,8 @@ _SAME_PERSON, _CLAIMED = 0.5, 0.6
 """The IoU with a label that its best window needs, and from which a detection is its own."""
 _FLOOR = -0.3
 """The scan's margin below which nothing is taken for a person."""
+_MOST_STRANGERS = 30
+"""In one image. This bounds the work of a scout that sees people everywhere."""
 _BESIDE, _ALIKE, _MUCH_BETTER = 0.45, 0.2, 1.0
 """A label has slipped off its person if an unlabelled window is within that part of its height,
 differs by less than that log in size, and has a margin higher by that much."""
@@ -85,7 +87,7 @@ class Scout:
         boxes = with_aspect(found.boxes, aspect)
         boxes = boxes[suppress(boxes, found.scores, search.max_iou, search.max_cover)]
         labels = with_aspect(np.vstack([sample.people, sample.ignored, sample.passed_over]), aspect)
-        boxes = boxes[iou(boxes, labels).max(axis=1, initial=0) < _CLAIMED]
+        boxes = boxes[iou(boxes, labels).max(axis=1, initial=0) < _CLAIMED][:_MOST_STRANGERS]
         others = Candidates.join([_best_window(stage, photo, box) for box in boxes])
         strangers = others.take(is_negative(others.boxes, sample, aspect))
         return Opinion(people, _misplaced(sample.people, people.scores, others), strangers)

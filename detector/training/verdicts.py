@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -25,6 +26,8 @@ class Reason(IntEnum):
     UNRECOGNISABLE = 4
     MISPLACED = 5
     UNLABELLED = 6
+    PARTLY_LABELLED = 7
+    """Of a whole image, so it has no box."""
 
     def explain(self, subject: Subject) -> str:
         return {
@@ -63,31 +66,27 @@ def by_geometry(samples: Sequence[Sample], subject: Subject, shapes: bool) -> Ar
     return verdicts
 
 
-def typical_score(verdicts: Array) -> float:
-    scores = verdicts["score"][verdicts["reason"] == Reason.FITS]
-    return float(np.median(scores)) if len(scores) else 0.0
-
-
 def applied(samples: Sequence[Sample], verdicts: Array) -> tuple[Vetted, ...]:
-    verdicts, typical = (
-        verdicts[np.argsort(verdicts["image"], kind="stable")],
-        typical_score(verdicts),
-    )
+    verdicts = verdicts[np.argsort(verdicts["image"], kind="stable")]
     parts = np.split(verdicts, np.searchsorted(verdicts["image"], np.arange(1, len(samples))))
 
     def vetted(sample: Sample, own: Array) -> Vetted:
-        fits = own["reason"] == Reason.FITS
-        people = {"people": own["aligned"][fits], "ids": None, "easy": own["score"][fits] > typical}
-        return Vetted(**vars(sample) | people, passed_over=own["box"][~fits])
+        fits, partly = (own["reason"] == why for why in (Reason.FITS, Reason.PARTLY_LABELLED))
+        exhaustive = sample.exhaustive and not partly.any()
+        kept = replace(sample, people=own["aligned"][fits], ids=None, exhaustive=exhaustive)
+        return Vetted(**vars(kept), passed_over=own["box"][~fits & ~partly])
 
     return tuple(map(vetted, samples, parts))
 
 
 def summarise(verdicts: Array, subject: Subject) -> str:
     counts = Counter(map(Reason, sorted(verdicts["reason"].tolist())))
+    partly = counts.pop(Reason.PARTLY_LABELLED, 0)
     unlabelled, labels = counts.pop(Reason.UNLABELLED, 0), counts.total()
     lines = [f"Learning from {counts.pop(Reason.FITS, 0):,} of {labels:,} labels."]
     lines += [f"  Passed over {n:,} that are {why.explain(subject)}." for why, n in counts.items()]
     if unlabelled:
         lines.append(f"  Not mining {unlabelled:,} places that look like a missing label.")
+    if partly:
+        lines.append(f"  Not mining the background of {partly:,} images, of sets that lack many.")
     return "\n".join(lines)

@@ -15,7 +15,7 @@ from detector.datasets.dataset import Sample
 from detector.model.card import Card
 from detector.training.album import Album, Skipped
 from detector.training.scout import Scout, scout_card
-from detector.training.verdicts import Reason, applied, by_geometry, typical_score, verdicts_on
+from detector.training.verdicts import Reason, applied, by_geometry, verdicts_on
 
 _FEWEST_LABELS = 100
 """With fewer, a scout knows too little to doubt any."""
@@ -37,6 +37,11 @@ _PIXELS_PER_MISTAKE = 50e6
 """In this much true background, about one window outscores the typical label."""
 _SUSPECTS_PER_SURE = 10
 """For each unlabelled person who outscores the typical label, more score less."""
+_UNSAFE, _FEWEST_SURE = 10, 20
+"""With that many times the mistakes expected, and at least this many, a source is taken to have
+more unlabelled people than the scout can find, and its background is not mined at all."""
+_SAFE_BACKGROUND = 1 / 3
+"""That is so only if this part of all the background is left."""
 
 
 def vet(samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | None) -> Array:
@@ -49,7 +54,7 @@ def vet(samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | 
     if scout is None:
         return verdicts
     opinions = _opinions(album, scout, verdicts)
-    if typical_score(opinions) < _LOWEST_TYPICAL:
+    if _typical(opinions) < _LOWEST_TYPICAL:
         return verdicts
     return judged(samples, opinions, card.subject.aspect)
 
@@ -70,21 +75,30 @@ def _opinions(album: Album, scout: Scout, verdicts: Array) -> Array:
 
 
 def judged(samples: Sequence[Sample], opinions: Array, aspect: float) -> Array:
-    verdicts, typical = opinions.copy(), typical_score(opinions)
+    verdicts, typical = opinions.copy(), _typical(opinions)
     fits, unlabelled = (opinions["reason"] == why for why in (Reason.FITS, Reason.UNLABELLED))
     verdicts["aligned"][fits] = _realigned(verdicts["box"][fits], verdicts["aligned"][fits], aspect)
 
     sources = _sources(samples)
     pixels = np.array([np.prod(sample.size or 0) * sample.exhaustive for sample in samples])
-    kept = ~unlabelled
+    kept, partly = ~unlabelled, np.zeros(len(samples), bool)
     for source in np.unique(sources[verdicts["image"]]):
         own = sources[verdicts["image"]] == source
         rows = np.flatnonzero(own & fits)
         unlike = _unlike_the_rest(verdicts["score"][rows], typical)
         verdicts["reason"][rows[unlike]] = Reason.UNRECOGNISABLE
         rows = np.flatnonzero(own & unlabelled)
-        kept[rows] = _likely(verdicts["score"][rows], typical, pixels[sources == source].sum())
-    return verdicts[kept]
+        scores, area = verdicts["score"][rows], pixels[sources == source].sum()
+        mistakes = area / _PIXELS_PER_MISTAKE
+        sure = np.sum(scores > typical) - mistakes
+        kept[rows] = np.argsort(np.argsort(-scores, kind="stable")) < _SUSPECTS_PER_SURE * sure
+        partly[sources == source] = sure > max(_UNSAFE * mistakes, _FEWEST_SURE)
+
+    if pixels[~partly].sum() < _SAFE_BACKGROUND * pixels.sum():
+        partly[:] = False
+    images = np.flatnonzero(partly & (pixels > 0))
+    unmined = verdicts_on(images, np.zeros((len(images), 4)), Reason.PARTLY_LABELLED)
+    return np.concatenate([verdicts[kept], unmined])
 
 
 def _sources(samples: Sequence[Sample]) -> Indices:
@@ -94,17 +108,16 @@ def _sources(samples: Sequence[Sample]) -> Indices:
     return np.where(sizes[sources] >= _FEWEST_IMAGES, sources, -1)
 
 
+def _typical(opinions: Array) -> float:
+    return float(np.median(opinions["score"][opinions["reason"] == Reason.FITS]))
+
+
 def _unlike_the_rest(scores: Floats, typical: float) -> Mask:
     if not len(scores):
         return np.zeros(0, bool)
     lenient = max(typical, float(np.median(scores))) - _LENIENT
     doubtful = np.mean(scores < typical - _DOUBTFUL)
     return scores < np.interp(doubtful, (_TIDY, _UNTIDY), (lenient, typical - _STRICT))
-
-
-def _likely(scores: Floats, typical: float, pixels: float) -> Mask:
-    sure = np.sum(scores > typical) - pixels / _PIXELS_PER_MISTAKE
-    return np.argsort(np.argsort(-scores, kind="stable")) < _SUSPECTS_PER_SURE * sure
 
 
 def _realigned(labels: Floats, best: Floats, aspect: float) -> Floats:

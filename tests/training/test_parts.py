@@ -18,6 +18,7 @@ from detector.training.augmenting import another_view
 from detector.training.calibration import calibrate
 from detector.training.labels import Vetted, is_negative
 from detector.training.pool import Negatives, Pool
+from detector.training.positives import _shares
 from detector.training.regression import BoxRegression
 from detector.training.validation import in_words
 
@@ -72,6 +73,14 @@ def test_only_a_part_of_someone_passed_over_may_be_mined():
         0,
         1,
     ]
+
+
+@pytest.mark.parametrize(
+    ("others", "cramped", "shares"),
+    [(180, 100, (0.5, 0.1)), (50, 100, (1, 0.5)), (0, 400, (0, 0.25)), (200, 0, (0.5, 0))],
+)
+def test_people_who_fill_their_picture_get_the_room_that_is_left(others, cramped, shares):
+    assert _shares(np.repeat([False, True], [others, cramped]), 100) == pytest.approx(shares)
 
 
 def test_the_box_regression_is_ridge_regression():

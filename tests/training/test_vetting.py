@@ -71,6 +71,15 @@ def test_only_an_untidy_source_loses_its_hard_people_and_hard_background():
     assert scores(1, Reason.UNLABELLED) == [2] * 3 + [0] * 7
 
 
+@pytest.mark.parametrize(("names", "mined"), [("ab", [True, False]), ("bb", [True, True])])
+def test_a_source_full_of_unlabelled_people_is_not_mined_if_another_can_be(names, mined):
+    samples = [Sample(Path(), source=name, size=(500, 500)) for name in names * 100]
+    rows = np.concatenate([opinions(0, [1] * 9), opinions(1, [2] * 30, Reason.UNLABELLED)])
+    vetted = applied(samples, judged(samples, rows, 0.41))
+    assert [sample.exhaustive for sample in vetted] == mined * 100
+    assert len(vetted[1].passed_over) == 30
+
+
 def test_a_loose_label_moves_to_its_best_window_and_a_close_one_stays():
     rows = opinions(0, [1, 1])
     rows["aligned"] = [[2, 2, 43, 102], [10, 30, 51, 130]]
