@@ -18,8 +18,8 @@ _TRAVEL = 0.3
 """In heights. The box of a poster jitters less."""
 _CLOTHES_FADE = 15.0
 """Seconds over which the remembered colours give way, as the person turns or the light changes."""
-_FILLED_SECONDS, _SAFE_SECONDS, _ODDS_PER_SECOND = 4.0, 0.5, 2.0
-"""The longer a gap, the surer its join must be for a straight line to say where the person was."""
+_FILLED_SECONDS, _SAFE_SECONDS, _SURE_ODDS = 4.0, 0.8, 3.5
+"""Unless a gap is short, its join must be sure for a straight line to say where the person was."""
 _VOUCH = 2.0
 """What the likeness of their clothes adds to the margin of someone known."""
 
@@ -73,7 +73,7 @@ class Track:
 
     def absorb(self, later: "Track", odds: float) -> None:
         gap = later.first - self.last
-        if gap > _FILLED_SECONDS or odds < _ODDS_PER_SECOND * (gap - _SAFE_SECONDS):
+        if gap > _FILLED_SECONDS or (gap > _SAFE_SECONDS and odds < _SURE_ODDS):
             self.blanks.append((self.last, later.first))
         self.path = np.concatenate((self.path, later.path))
         self.state, self.last, self.last_sure = later.state, later.last, later.last_sure
