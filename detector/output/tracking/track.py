@@ -100,6 +100,18 @@ class Track:
         motion.predict(self.state, time - self.last, row)
         return row
 
+    def behind(self, time: float, opening: float) -> Floats:
+        """The row that its first `opening` seconds suggest for an earlier time."""
+        backwards = self.until(self.first + opening)[::-1].copy()
+        backwards[:, TIME] *= -1
+        row = self.path[0].copy()
+        motion.predict(motion.state_after(backwards), self.first - time, row)
+        row[TIME] = time
+        return row
+
+    def begin_at(self, row: Floats) -> None:
+        self.path, self.first = np.concatenate((row[None], self.path)), float(row[TIME])
+
     def _weigh(self, seconds: float, stirring: bool) -> None:
         counted = min(seconds, _MOST_SECONDS)
         # The first sighting has no duration until the second comes.

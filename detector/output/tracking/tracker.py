@@ -23,6 +23,8 @@ _SOUGHT_SECONDS, _RIVAL_SECONDS, MEMORY_SECONDS = 1.0, 2.5, 12.0
 """How long a lost person is looked for, may lay claim to a sighting, and can get their id back."""
 _GLIMPSE_SECONDS = 0.4
 """A shorter track that ends in mid-picture is likelier part of someone known than someone new."""
+_LEAD_SECONDS = 0.35
+"""Someone who is first seen in mid-picture has been there a while, stepping out from behind."""
 _KEPT_SECONDS = 2.0
 """Of each path's past, for smoothing."""
 _LEAVING_SECONDS, _IN_VIEW = 1.0, 0.7
@@ -105,8 +107,8 @@ class Tracker:
 
     def people_at(self, time: float) -> Detections:
         """Ask in order of time, and no later than the last look."""
-        self._settle(time)
         view, spacing = self._view_at(time)
+        self._settle(time)
         present = [t for t in self._tracks if t.is_placed(time) and self._is_someone(t)]
         if not present:
             return self._nobody
@@ -155,10 +157,7 @@ class Tracker:
 
     def _close(self, track: Track) -> None:
         track.close()
-        size, offset, _ = self._looks[-1][1]
-        if size:
-            box = boxes_of(track.ahead(track.last + _LEAVING_SECONDS)[None], offset)
-            track.left = bool(areas(box.clip(0, size * 2))[0] < _IN_VIEW * areas(box)[0])
+        track.left = _is_outside(track.ahead(track.last + _LEAVING_SECONDS), self._looks[-1][1])
 
     def _settle(self, time: float) -> None:
         """Join the tracks that begin or end now. Until now, waiting could only bring evidence."""
@@ -166,7 +165,9 @@ class Tracker:
             while self._join(time):
                 pass
             for track in self._tracks:
-                track.settled |= track.credible and track.first <= time
+                if track.credible and not track.settled and _is_ripe(track, time):
+                    track.settled = True
+                    self._lead_in(track, time)
         self._told = time
         if time - self._tidied >= 1:
             self._tidied = time
@@ -178,10 +179,18 @@ class Tracker:
             for track in self._tracks:
                 track.forget_before(time - _KEPT_SECONDS)
 
+    def _lead_in(self, track: Track, time: float) -> None:
+        if time < track.first < track.last - _GLIMPSE_SECONDS:
+            row = track.behind(time - 1e-6, OPENING_SECONDS)  # just before, as it is no sighting
+            cut = any(view.cut for when, view in self._looks if time < when <= track.first)
+            if not (cut or _is_outside(row, self._looks[0][1])):
+                track.begin_at(row)
+
     def _is_due(self, track: Track, time: float) -> bool:
         if track.credible and not track.settled:
-            return track.first <= time
-        begins, ends = self._told < track.first <= time, self._told <= track.last < time
+            return _is_ripe(track, time)
+        begins = self._told < track.first - _LEAD_SECONDS <= time
+        ends = self._told <= track.last < time
         return not track.open and (begins or ends)
 
     def _join(self, time: float) -> bool:
@@ -191,8 +200,8 @@ class Tracker:
         joined = False
         # From the last back, so that a chain of tracks ends up in its first.
         for earlier, later, odds in sorted(joins(ended, begun), key=lambda pair: -pair[1].first):
-            grown = not later.open or later.last - later.first >= OPENING_SECONDS
-            ripe = later.first <= time or (earlier.last < time and grown)
+            wanted = earlier.last < time if earlier.settled else _is_ripe(earlier, time)
+            ripe = _is_ripe(later, time) or (wanted and _is_grown(later))
             if ripe and later.first - earlier.last < MEMORY_SECONDS:
                 earlier.absorb(later, odds)
                 self._tracks.remove(later)
@@ -210,3 +219,17 @@ class Tracker:
         ended, following = looks[1]
         share, (x0, y0), (x1, y1) = (time - began) / (ended - began), view.offset, following.offset
         return View(view.size, (x0 + share * (x1 - x0), y0 + share * (y1 - y0))), ended - began
+
+
+def _is_grown(track: Track) -> bool:
+    """Whether waiting would tell no more of how it began."""
+    return not track.open or track.last - track.first >= OPENING_SECONDS
+
+
+def _is_ripe(track: Track, time: float) -> bool:
+    return track.first <= time + _LEAD_SECONDS * _is_grown(track)
+
+
+def _is_outside(row: Floats, view: View) -> bool:
+    box = boxes_of(row[None], view.offset)
+    return bool(view.size and areas(box.clip(0, view.size * 2))[0] < _IN_VIEW * areas(box)[0])
