@@ -1,6 +1,7 @@
 """Small datasets on disk, written from each format's definition and not from its reader."""
 
 import json
+from hashlib import sha256
 
 import pytest
 from PIL import Image
@@ -20,7 +21,7 @@ def write(path, text, encoding="utf-8"):
 def picture(path, size=(200, 100), **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     image = Image.new("L", size)
-    image.putdata(bytes(path)[-size[0] :])  # no two are the same
+    image.putdata(sha256(bytes(path)).digest()[: size[0]])  # no two are the same, even as JPEG
     image.save(path, **options)
     return path
 
