@@ -8,6 +8,7 @@ from detector.datasets.names import (
     IMAGE_FOLDERS,
     LABEL_FOLDERS,
     folded,
+    is_split,
     split_named,
     stem,
     telling_words,
@@ -83,8 +84,10 @@ def image_folders(labels: Path) -> list[Path]:
     labels = labels.resolve() if labels.name in ("", "..") else labels.absolute()
     home = labels if labels.is_dir() else labels.parent
     likely = [*_near(labels, home, home), *_mirrors(home), *_near(labels, home, home.parent)]
-    if split_named(home.name):
+    if split_named(home.name) and home.parent.name.lower() in LABEL_FOLDERS:
         likely += _near(labels, home, home.parent.parent)
+    elif is_split(home.name):  # ann/val goes with img/val, but with no picture that lies up there
+        likely += [f for f in _near(labels, home, home.parent.parent) if f != home.parent.parent]
     return list(dict.fromkeys(likely))
 
 

@@ -21,11 +21,12 @@ from detector.datasets.labels import (
     from_centre,
     from_corner,
 )
-from detector.datasets.names import images_in, split_named
+from detector.datasets.names import LABEL_FOLDERS, images_in, split_named
 
 NAME = "CVAT XML"
 
 _SIGNATURE = re.compile(r"<annotations[\s>]")
+_FRAME = re.compile("frame_([0-9]+)")
 
 
 def find(path: Path) -> list[Path]:
@@ -99,22 +100,32 @@ def _video(root: Element, source: Path, reading: Reading) -> Iterator[Entry]:
 
 
 def _frames(root: Element, source: Path) -> dict[int, Entry]:
-    """A video's frames are saved under their numbers. Pictures keep their names and order."""
-    images = next(filter(None, map(images_in, image_folders(source))), None)
-    if not images:
-        raise ValueError("the frames are missing; export them too, with Save images")
-    named = [re.fullmatch("frame_([0-9]+)", image.stem) for image in images]
-    numbers = [int(name[1]) for name in named if name]
-    if len(numbers) < len(images):
-        numbers = list(range(len(images)))
-        if (stated := number(root.findtext("meta/*/size") or len(images))) != len(images):
-            raise ValueError(f"labels {stated:g} frames, but {images[0].parent} has {len(images)}")
+    images = _numbered(source, number(root.findtext("meta/*/size") or 0))
     width, height = (root.findtext(f"meta//original_size/{side}") for side in ("width", "height"))
     size, video = (number(width or 0), number(height or 0)), source.resolve().parent.name
     return {
         frame: Entry(image, str(source), stated_size=size, tracked=True, sequence=video)
-        for frame, image in zip(numbers, images, strict=True)
+        for frame, image in images.items()
     }
+
+
+def _numbered(source: Path, size: float) -> dict[int, Path]:
+    """A video's frames are saved under their numbers. Pictures keep their names and order.
+
+    The file names no image, so any pictures would do. Those outside the export are not taken.
+    """
+    home = source.resolve().parent
+    export = home.parent if home.name.lower() in LABEL_FOLDERS else home
+    inside = (folder for folder in image_folders(source) if folder.resolve().is_relative_to(export))
+    if not (choices := list(filter(None, map(images_in, inside)))):
+        raise ValueError("the frames are missing; export them too, with Save images")
+    for images in choices:
+        if frames := {int(m[1]): each for each in images if (m := _FRAME.fullmatch(each.stem))}:
+            return frames
+    images = next((each for each in choices if len(each) == size), max(choices, key=len))
+    if size and size != len(images):
+        raise ValueError(f"labels {size:g} frames, but {images[0].parent} has {len(images)}")
+    return dict(enumerate(images))
 
 
 def _positions(track: Element, frames: dict[int, Entry]) -> Iterator[tuple[int, Box, Element]]:

@@ -64,3 +64,25 @@ def test_a_videos_tracks(tmp_path):
     dataset = load_dataset(tmp_path)
     assert people(dataset) == [[], [BOX], [[20, 20, 50, 90]], [[30, 20, 60, 90]], [], []]
     assert [s.ids.tolist() for s in dataset.samples] == [[], [1], [1], [1], [], []]
+
+
+@pytest.mark.parametrize("frames", [("frame_000000.png", "frame_000001.png"), ("a.png", "b.png")])
+def test_other_pictures_are_never_a_videos_frames(tmp_path, frames):
+    track = cvat_box(BOX, 'frame="0" outside="0"')
+    text = cvat_text(f'<track id="0" label="person">{track}</track>')
+    labels = write(tmp_path / "work" / "test" / "annotations.xml", text)
+    for stray in ("holiday.jpg", "work/holiday.jpg", "work/images/frame_000000.png"):
+        picture(tmp_path / stray)
+    refused(labels, "Save images")
+    picture(labels.with_name("screenshot.png"))
+    paths = [picture(labels.parent / "images" / name) for name in frames]
+    assert [sample.path for sample in load_dataset(labels).samples] == paths
+
+
+@pytest.mark.parametrize(
+    ("folder", "stray"),
+    [("work/test", "a.jpg"), ("work/test_day", "a.jpg"), ("work/test_day", "test_old/a.jpg")],
+)
+def test_a_namesake_two_folders_up_is_another_picture(tmp_path, folder, stray):
+    picture(tmp_path / stray)
+    refused(write(tmp_path / folder / "a.xml", cvat_text('<image name="a.jpg"/>')), "is missing")
