@@ -25,6 +25,7 @@ class Seal(Enum):
     The seal is the fraction of a second in the file's modification time, set to a hash of its
     kind and size. Any other program's write breaks it. It needs no record elsewhere, so it
     survives a move or a new container. Another file bears it by a chance of at most 1 in a million.
+    A disk that cannot keep that fraction, such as FAT, gets a hidden tag beside the file instead.
     """
 
     RESULTS = "results"
@@ -35,18 +36,34 @@ class Seal(Enum):
     COUNTS = "counts"
 
     def put_on(self, path: Path) -> None:
-        with suppress(OSError):  # without its seal, a file is merely taken for the user's
+        with suppress(OSError):
             status, now = path.stat(), time.time_ns()
             moment = now - (now - self._fraction(status.st_size)) % _SECOND
             os.utime(path, ns=(status.st_atime_ns, moment))
+        with suppress(OSError):  # without its seal, a file is merely taken for the user's
+            if path.is_file() and not self._is_in_time(path):
+                _tag_of(path).write_bytes(self._tag(path))
 
     def is_on(self, path: Path) -> bool:
+        tag = _tag_of(path)
+        return self._is_in_time(path) or (tag.is_file() and tag.read_bytes() == self._tag(path))
+
+    def _is_in_time(self, path: Path) -> bool:
         status = path.stat()
         return status.st_mtime_ns % _SECOND == self._fraction(status.st_size)
+
+    def _tag(self, path: Path) -> bytes:
+        status = path.stat()
+        return f"{self.value} {status.st_size} {status.st_mtime_ns}\n".encode()
 
     def _fraction(self, size: int) -> int:
         """An odd number of microseconds, which no coarser clock gives by itself."""
         return (zlib.crc32(f"{self.value} {size}".encode()) % 10**6 | 1) * 1000
+
+
+def _tag_of(path: Path) -> Path:
+    real = Path(os.path.realpath(path))
+    return real.with_name(f".{real.name}.detector-seal")
 
 
 def check_writable(
@@ -149,8 +166,8 @@ def atomic(path: PathLike, seal: Seal | None = None) -> Iterator[Path]:
             os.fsync(written.fileno())
         with suppress(OSError):  # there is no earlier file, or the disk has no modes
             shutil.copymode(real, draft)
-        if seal:
-            seal.put_on(draft)
         draft.replace(real)
+        if seal:
+            seal.put_on(real)
     finally:
         draft.unlink(missing_ok=True)
