@@ -17,15 +17,25 @@ _CREDENTIALS = "auth|key|pass|password|pwd|sig|token|user|username|usr"
 _CHOICE = re.compile(_CHOICES, re.IGNORECASE)
 _CREDENTIAL = re.compile(_CREDENTIALS, re.IGNORECASE)
 
-# A name is a few words and small numbers. A word joined to a number is how passwords look, so
-# there the word must be one that cameras use.
+# A name is a few known words and small numbers. Any other word may be a password.
 _TERMS = (
-    f"{_CHOICES}|cctv|cgi|door|dvr|feed|gate|h26[45]|hls|http|img|ipcam|isapi|jpg|live|m3u|main|media"
-    "|mjpe?g|mjpegstream|mpe?g|nph|nvr|onvif|php|preview|rtsp|sdp|sub|video|view|zms"
+    f"{_CHOICES}|amp|api|asf|avc|axis|bin|cctv|cgi|clip|control|current|default|dvr|fast|feed|file"
+    "|flv|h26[45]|hevc|high|hls|http|image|img|index|input|ipcam|isapi|jpe?g|live|low|m3u|main"
+    "|media|mjpe?g|mpe?g|multicast|now|nph|nvr|onvif|php|picture|play|playback|playlist"
+    "|preview|primary|realmonitor|record|recording|rtsp|sdp|secondary|shot|smp|snap|snapshot"
+    "|streaming|sub|ucast|unicast|video|view|web|zms"
 )
-_WORD = r"(?![A-Za-z]*?[b-df-hj-np-tv-xz]{5})[A-Za-z][a-z]{2,11}+(?![a-z0-9])"
+_PLACES = (
+    "aisle|alley|back|balcony|barn|basement|bay|bell|bottom|bridge|car|center|centre|checkout"
+    "|corner|corridor|counter|court|deck|desk|dock|door|down|drive|east|elevator|entrance|entry"
+    "|exit|first|floor|foyer|front|garage|garden|gate|ground|hall|house|indoor|inside|kitchen|lane"
+    "|left|lift|living|loading|lobby|lot|lounge|lower|middle|north|office|one|outdoor|outside|park"
+    "|parking|path|patio|platform|plaza|pool|porch|rear|reception|right|road|roof|room|second|shed"
+    "|shop|side|south|square|stair|station|store|street|terrace|three|till|top|two|upper|walk"
+    "|warehouse|way|west|window|yard"
+)
 _SHORT = r"(?:(?:[a-z]{1,2}|[A-Z])[0-9]{0,4}|[0-9]{1,4}p?)(?![A-Za-z0-9])"
-_PIECE = rf"(?i:{_TERMS})(?:[0-9]{{1,4}}(?![a-z0-9]))?|{_WORD}|{_SHORT}"
+_PIECE = rf"(?i:{_TERMS}|{_PLACES})s?(?:[0-9]{{1,4}}(?![a-z0-9]))?|{_SHORT}"
 _NAME = re.compile(
     rf"(?:(?:{_PIECE})[-_.]?){{0,4}}|[0-9]{{3,4}}x[0-9]{{3,4}}|\*{{3}}~[0-9a-f]{{4}}"
 )
@@ -107,7 +117,7 @@ def _path(path: str) -> str:
 
 
 def _is_name(text: str) -> bool:
-    return bool(_NAME.fullmatch(text) or _FILE.fullmatch(text))
+    return any(kind.fullmatch(text) for kind in (_NAME, _FILE, _CREDENTIAL))
 
 
 def _hidden(segment: str) -> str:
