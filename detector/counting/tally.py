@@ -18,8 +18,8 @@ from detector.results import Result
 
 _GONE_SECONDS = MEMORY_SECONDS + 1
 """After this long unseen, the tracker has forgotten someone too."""
-_OUTAGE_SECONDS = 5.0
-"""A live source that was silent for longer is taken not to have been watched meanwhile."""
+_PAUSE_SECONDS = 5.0
+"""A longer gap between frames, as in an outage or a recording of motion alone, was not watched."""
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Tally:
         found, time, size = result.detections, result.time, (result.width, result.height)
         assert time is not None and found.ids is not None
         nobody = dict.fromkeys(self._areas, 0)
-        step = Step(self._advance(time, live=result.clock is not None), [], nobody, dict(nobody))
+        step = Step(self._advance(time), [], nobody, dict(nobody))
         ids = found.ids.tolist()
         for person in list(self._people.values()):
             if time - person.last > _GONE_SECONDS and person.id not in ids:
@@ -98,9 +98,9 @@ class Tally:
             self._leave(person, step)
         return step
 
-    def _advance(self, time: float, *, live: bool) -> float:
+    def _advance(self, time: float) -> float:
         seconds, self._time = time - self._time, time
-        if seconds == math.inf or (live and seconds > max(_OUTAGE_SECONDS, 2 * self._period)):
+        if seconds > max(_PAUSE_SECONDS, 2 * self._period):
             seconds = self._period
         self._watched += seconds
         return seconds

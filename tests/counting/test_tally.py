@@ -160,6 +160,12 @@ def test_live_rows_follow_the_clock_and_an_outage_is_not_watched():
     assert [row.seconds for row in rows] == pytest.approx([15, 30, 30, 45])
 
 
+def test_a_pause_in_a_recording_is_neither_watched_nor_a_stay():
+    result = counted([None] * 6010 + [(300, 300)] * 20, every=60, outage=range(10, 6010))
+    assert [row.seconds for row in result.rows] == pytest.approx([1, 2])
+    assert result.total.zones["room"]["median_stay"] == 2
+
+
 def test_memory_does_not_grow_with_the_people_who_have_gone():
     clerk, sizes = clerk_for(Scene(DOOR, ROOM), id), []
     for n in range(9000):
