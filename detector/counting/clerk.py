@@ -1,6 +1,7 @@
 """Counting one video as the pipeline runs it."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -75,6 +76,9 @@ class Clerk:
         if brief.snapshots:
             self._snapshots = Snapshots(brief.snapshots, brief.earlier_snapshots, live=live)
         self._moment: float | None = None
+        self._written_until = -math.inf
+        """The tracker holds a few frames back through an outage, and they miss their own row."""
+        self._last_arrival = 0.0
 
     def glance(self, frame: Frame) -> None:
         if (first := self._backdrop.frame) is None:
@@ -83,9 +87,12 @@ class Clerk:
             sizes = "from {}x{} to {}x{}".format(*first.size, *frame.size)
             raise DetectorError(f"the picture changed {sizes}, so the shapes no longer fit it")
         self._backdrop.offer(frame)
+        self._last_arrival = frame.clock or 0.0
 
     def see(self, frame: Frame, result: Result) -> None:
         moment = frame.time if frame.clock is None else frame.clock
+        if moment < self._written_until:
+            moment = max(self._written_until, self._last_arrival)
         if self._moment is None:
             self._counts.start = moment
         self._moment = moment
@@ -95,6 +102,13 @@ class Clerk:
         if self._timeline:
             self._heat.add(result, step.seconds)
         self._record(step, moment)
+
+    def wait(self) -> None:
+        if ended := self._intervals.overdue(time.time()):
+            self._written_until = self._moment = ended.end
+            self._file(ended)
+            if self._timeline:
+                self._file(self._outcome(final=False))
 
     def draw(self, marked: Pixels) -> None:
         from detector.counting.overlay import draw_scene
@@ -114,6 +128,8 @@ class Clerk:
             self._timeline.add(step, moment)
         if ended := self._intervals.add(step, moment):
             self._file(ended)
+        assert self._intervals.current
+        self._counts.end = self._intervals.current.end
         for event in step.events:
             if self._snapshots and event.event == "leave":
                 event = replace(event, snapshot=str(self._snapshots.save(event.id)))
@@ -122,8 +138,7 @@ class Clerk:
             self._file(self._outcome(final=False))
 
     def _outcome(self, *, final: bool) -> Outcome:
-        assert self._intervals.current and self._backdrop.frame
-        self._counts.end = self._intervals.current.end
+        assert self._backdrop.frame
         if not self._timeline:
             return Outcome(self._counts, final)
         heat_map = self._heat.jpeg(self._backdrop.frame.image, self._scene)

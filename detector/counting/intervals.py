@@ -10,6 +10,8 @@ from detector.counting.tally import Step
 _LENGTHS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 24 * 3600)
 """Each divides the next, so that shorter intervals merge into longer ones."""
 _MOST_BARS = 60
+_GRACE_SECONDS = 2.0
+"""In which a slow camera may still end an interval by itself."""
 
 
 class Intervals:
@@ -35,6 +37,14 @@ class Intervals:
         self.current.add(step)
         shown = 0 if self._live else step.seconds
         self.current.end = min(max(self.current.end, moment + shown), start + self.every)
+        return ended
+
+    def overdue(self, now: float) -> Counts | None:
+        """End the interval without a frame, if its time is well past."""
+        if not self.current or now < self._start + self.every + _GRACE_SECONDS:
+            return None
+        ended, self.current = self.current, None
+        ended.end = self._start + self.every
         return ended
 
     def start_of(self, moment: float) -> float:

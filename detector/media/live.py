@@ -12,6 +12,7 @@ from detector.core.errors import DetectorError
 from detector.media.frames import Clock, Feed, Frame
 
 _RETRY_SECONDS = 0.5
+_QUIET_SECONDS = 1.0
 _RATE_SAMPLE = 100
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ class Receiver:
 
     def __init__(self, name: str, feed: Feed, connect: Callable[[], Feed], timeout: float) -> None:
         self.dropped, self.rate = 0, feed.rate
+        self.on_silence: Callable[[], object] = lambda: None
         self._recent: deque[float] = deque(maxlen=_RATE_SAMPLE)
         self._ended = False
         self._name, self._connect, self._timeout = name, connect, timeout
@@ -38,10 +40,12 @@ class Receiver:
     def frames(self) -> Generator[Frame, None, None]:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._newest or self._ended)
+                heard = self._changed.wait_for(lambda: self._newest or self._ended, _QUIET_SECONDS)
                 frame, self._newest = self._newest, None
             if frame is not None:
                 yield frame
+            elif not heard:
+                self.on_silence()
             elif self._error is not None:
                 raise self._error
             else:

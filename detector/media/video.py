@@ -72,6 +72,11 @@ class Video:
     def __next__(self) -> Frame:
         return next(self._frames)
 
+    def on_silence(self, call: Callable[[], object]) -> None:
+        """Have the loop's own thread `call` each second that it waits for a live frame."""
+        if self._receiver:
+            self._receiver.on_silence = call
+
     def interrupt(self) -> None:
         """From any thread, end the loop over a live source, even one that has gone silent."""
         if self._receiver:

@@ -25,6 +25,9 @@ class Onlooker(Protocol):
 
     def see(self, frame: Frame, result: Result) -> None: ...
 
+    def wait(self) -> None:
+        """Each second that a live source sends nothing."""
+
     def draw(self, marked: Pixels) -> None:
         """Add to the marked copy, in place."""
 

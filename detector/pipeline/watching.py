@@ -42,6 +42,8 @@ def _results(
     marker = Marker(paced=not footage.live) if part.targets or lane.preview else None
     reel = footage if isinstance(footage, Reel) else None
     onlooker = lane.onlookers(part, footage) if lane.onlookers else None
+    if onlooker and not isinstance(footage, Reel):
+        footage.on_silence(onlooker.wait)
     frames = intake.frames(onlooker.glance if onlooker else None)
     seen = sightings(
         replace(lane.search, ignore=onlooker.ignore) if onlooker else lane.search,

@@ -8,13 +8,14 @@ import sys
 import time
 from contextlib import suppress
 from datetime import datetime
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
 import pytest
 
 from detector import DetectorError, count
+from detector.counting.intervals import Intervals
 from tests.following.scenes import Walker, film
 from tests.media.servers import Quiet, http_server
 
@@ -25,13 +26,21 @@ def camera():
     frames = film([Walker({0: 130, 1.5: 270, 3: 130})], 3)
     jpegs = [cv2.imencode(".jpg", frame.image[..., ::-1])[1].tobytes() for frame in frames]
 
+    used_up = set()
+
     class Webcam(Quiet):
         def do_GET(self):
+            if self.path in used_up:
+                return self.send_error(503)
+            frames = cycle(jpegs)
+            if self.path == "/once":
+                used_up.add(self.path)
+                frames = islice(frames, 16)
             self.send_response(200)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
             with suppress(ConnectionError):
-                for jpeg in cycle(jpegs):
+                for jpeg in frames:
                     head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}"
                     self.wfile.write(f"{head}\r\n\r\n".encode() + jpeg + b"\r\n")
                     time.sleep(1 / 8)
@@ -90,3 +99,19 @@ def test_two_cameras_are_killed_started_again_and_stopped(camera, tmp_path, monk
     for output in ({"results": "log.csv"}, {"events": "log.jsonl"}, {"report": "page.html"}):
         with pytest.raises(DetectorError, match="live source"):
             count("frames", overwrite=True, **output)
+
+
+def test_a_row_is_written_while_the_camera_is_away(camera, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    overdue, filed = Intervals.overdue, []
+
+    def a_day_later(self, now):
+        if filed:
+            raise DetectorError(f"{len(rows())} row, and a page: {Path('page.html').exists()}")
+        if ended := overdue(self, now + 86_400):
+            filed.append(ended)
+        return ended
+
+    monkeypatch.setattr(Intervals, "overdue", a_day_later)
+    with pytest.raises(DetectorError, match="1 row, and a page: True"):
+        count(f"{camera}/once", results="log.csv", report="page.html", every=86_400, timeout=60)

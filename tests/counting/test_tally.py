@@ -160,6 +160,27 @@ def test_live_rows_follow_the_clock_and_an_outage_is_not_watched():
     assert [row.seconds for row in rows] == pytest.approx([15, 30, 30, 45])
 
 
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_an_interval_that_ends_in_an_outage_is_filed_once(monkeypatch, comes_back):
+    records, noon = [], time.mktime((2027, 1, 2, 12, 0, 0, 0, 0, -1))
+    clerk = clerk_for(Scene(DOOR), records.append, live=True)
+    for number, place in enumerate(walk(100, 500)):
+        feed(clerk, number, {1: place}, noon)
+    for seconds, filed in ((59, []), (63, [1]), (200, [1])):
+        monkeypatch.setattr(time, "time", lambda seconds=seconds: noon + seconds)
+        clerk.wait()
+        assert [row.lines["door"]["in"] for row in records if isinstance(row, Counts)] == filed
+    late = Frame(BLACK, 81, 8.1, noon + 8.1)
+    if comes_back:
+        clerk.glance(Frame(BLACK, 82, 250, noon + 250))
+    nobody = Detections(np.empty((0, 4)), np.empty(0), ids=np.empty(0, int))
+    clerk.see(late, Result("a", 81, late.time, 640, 480, nobody, late.clock))
+    clerk.close()
+    rows = [row for row in records if isinstance(row, Counts)]
+    assert [row.start - noon for row in rows] == [0, 250 if comes_back else 60]
+    assert sum(row.seconds for row in rows) == pytest.approx(records[-1].counts.seconds)
+
+
 def test_a_pause_in_a_recording_is_neither_watched_nor_a_stay():
     result = counted([None] * 6010 + [(300, 300)] * 20, every=60, outage=range(10, 6010))
     assert [row.seconds for row in result.rows] == pytest.approx([1, 2])
