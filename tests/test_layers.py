@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import detector
@@ -54,3 +55,9 @@ def test_detection_does_not_load_training_libraries():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "numba" in loaded
     assert not {"cvxopt", "sklearn", "matplotlib", "cv2", "av"} & set(loaded)
+
+
+def test_a_public_class_name_has_one_meaning():
+    nodes = (n for path in ROOT.rglob("*.py") for n in ast.parse(path.read_text("utf-8")).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []

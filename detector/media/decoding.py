@@ -8,7 +8,7 @@ import av
 from detector.core.errors import DetectorError
 from detector.media.containers import origin
 from detector.media.demuxing import Demuxer
-from detector.media.display import Decoded, View
+from detector.media.display import Decoded, Display
 from detector.media.splices import Splices
 
 _PARSER_LAG = 2
@@ -35,16 +35,16 @@ class Decoder:
         """Every picture that can be decoded, and then an error if any could not."""
         start = origin(self._input.container)
         while True:
-            stream, view = self._input.stream, None
+            stream, display = self._input.stream, None
             tick = float(stream.time_base or 0)
             may_be_joined = self._input.format == "mpegts" and Path(self._source).is_file()
             splices = Splices(self._source, stream) if may_be_joined else None
             for frame in self._frames(splices):
-                if view is None or not view.fits(frame):
-                    view = self._view(frame, view)
+                if display is None or not display.fits(frame):
+                    display = self._display(frame, display)
                 ticks = self._ticks(frame)
                 self._count += 1
-                yield Decoded(frame, view), None if ticks is None else ticks * tick - start
+                yield Decoded(frame, display), None if ticks is None else ticks * tick - start
                 if self.still:
                     return
             if not splices or not (following := splices.following()):
@@ -97,9 +97,9 @@ class Decoder:
         except av.FFmpegError:
             return None
 
-    def _view(self, frame: av.VideoFrame, last: View | None) -> View:
+    def _display(self, frame: av.VideoFrame, last: Display | None) -> Display:
         try:
-            return View(frame, self._input.stream, last)
+            return Display(frame, self._input.stream, last)
         except DetectorError as error:
             raise DetectorError(f"{self.name}: {error}") from None
 

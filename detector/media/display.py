@@ -11,10 +11,12 @@ from detector.media.pixels import check_size, plain_pixels
 _LEAST_STRETCH, _MOST_STRETCH = 1.01, 4
 
 
-class View:
+class Display:
     """How to show the frames of one size and pixel format."""
 
-    def __init__(self, frame: av.VideoFrame, stream: av.VideoStream, last: "View | None") -> None:
+    def __init__(
+        self, frame: av.VideoFrame, stream: av.VideoStream, last: "Display | None"
+    ) -> None:
         self._stored = frame.width, frame.height, frame.format.name
         self._turn: tuple[bool, int, int] = last._turn if last else _turn(frame)
         # The container's aspect comes first, but it describes only the size that it began with.
@@ -74,16 +76,16 @@ class View:
 class Decoded:
     """The `Raster` of a frame from FFmpeg."""
 
-    __slots__ = ("_frame", "_view", "size")
+    __slots__ = ("_display", "_frame", "size")
 
-    def __init__(self, frame: av.VideoFrame, view: View) -> None:
-        self._frame, self._view, self.size = frame, view, view.size
+    def __init__(self, frame: av.VideoFrame, display: Display) -> None:
+        self._frame, self._display, self.size = frame, display, display.size
 
     def rgb(self) -> Pixels:
-        return self._view.rgb(self._frame)
+        return self._display.rgb(self._frame)
 
     def luma(self) -> Pixels | None:
-        return self._view.luma(self._frame)
+        return self._display.luma(self._frame)
 
 
 def _turn(frame: av.VideoFrame) -> tuple[bool, int, int]:

@@ -34,7 +34,7 @@ class Summary:
         return f"{self.source}: {', '.join(parts)}"
 
 
-Event = Result | Summary | DetectorError
+Update = Result | Summary | DetectorError
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from detector.core.parallel import Stop, Turns, cores, merged
 from detector.media.addresses import VideoSource
 from detector.pipeline.audience import Audience, Onlookers
-from detector.pipeline.events import Event
+from detector.pipeline.events import Update
 from detector.pipeline.job import Job
 from detector.pipeline.lane import Lane
 from detector.pipeline.numbering import image_ids
@@ -30,7 +30,7 @@ def run(
     sources: Iterable[VideoSource],
     job: Job | None = None,
     audience: Audience | None = None,
-) -> Generator[Event, None, None]:
+) -> Generator[Update, None, None]:
     """Yield a result for each picture and searched frame, and a summary after each video.
 
     Each source's events come in order, and those of cameras are interleaved. A source that fails
@@ -66,7 +66,7 @@ def run(
         yield from merged(lanes, stop)
 
 
-def run_part(search: Search, part: Part, job: Job, onlookers: Onlookers) -> Iterator[Event]:
+def run_part(search: Search, part: Part, job: Job, onlookers: Onlookers) -> Iterator[Update]:
     """One recording of a plan, on the caller's thread, which may be on another machine."""
     lane = Lane(search, job, Stop(), job.threads, None, None, onlookers, quiet=True)
     return _events([part], lane, Streams(part.sources, job))
@@ -103,7 +103,7 @@ def _preview(title: str, stop: Stop) -> "Preview":
     return preview
 
 
-def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Event, None, None]:
+def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Update, None, None]:
     for part in parts:
         if lane.stop:
             return
@@ -124,7 +124,9 @@ def _events(parts: list[Part], lane: Lane, streams: Streams) -> Generator[Event,
             yield streams.failure(first.address, error)
 
 
-def _saved(events: Generator[Event, None, None], results: Writer[Result] | None) -> Iterator[Event]:
+def _saved(
+    events: Generator[Update, None, None], results: Writer[Result] | None
+) -> Iterator[Update]:
     """A failure here is no source's own, and ends the run."""
     with closing(events):
         for event in events:

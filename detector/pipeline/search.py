@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from detector.model import Detector
     from detector.search.ignoring import Ignored
 
-Sighting = tuple[Frame, Detections | None]
+Searched = tuple[Frame, Detections | None]
 """A frame and its people, or None for a frame that gets no result."""
 
 
@@ -55,7 +55,7 @@ def ignoring(polygons: "Iterable[Points]") -> "Ignored | None":
     return Ignored(polygons)
 
 
-def sightings(
+def search_frames(
     search: Search,
     frames: Iterable[Frame],
     job: Job,
@@ -63,7 +63,7 @@ def sightings(
     live: bool,
     keep_pixels: bool,
     threads: int,
-) -> Generator[Sighting, None, None]:
+) -> Generator[Searched, None, None]:
     """Each frame once and in order, with its people, however much later that may be.
 
     `frames` never raises. It just ends, also at Ctrl-C or when its source fails, and everything
@@ -88,11 +88,11 @@ def sightings(
 
 def _searched(
     search: Search, frames: Iterable[Frame], stride: int, live: bool, threads: int
-) -> Generator[Sighting, None, None]:
+) -> Generator[Searched, None, None]:
     """Whole frames in parallel scale best. A live source instead wants each frame done soonest."""
     across, within = (1, threads) if live else (threads, 1)
 
-    def look(numbered: tuple[int, Frame]) -> Sighting:
+    def look(numbered: tuple[int, Frame]) -> Searched:
         number, frame = numbered
         return frame, None if number % stride else search(frame.image, within)
 

@@ -10,7 +10,7 @@ from detector.core.arrays import Pixels
 from detector.core.errors import DetectorError
 from detector.core.parallel import each
 from detector.media.images import read_image
-from detector.pipeline.events import Event, failure
+from detector.pipeline.events import Update, failure
 from detector.pipeline.lane import Lane
 from detector.pipeline.marking import save_picture
 from detector.pipeline.planning import Part
@@ -30,13 +30,13 @@ class _Task:
     shown: bool
 
 
-def search_stills(part: Part, lane: Lane) -> Iterator[Event]:
+def search_stills(part: Part, lane: Lane) -> Iterator[Update]:
     def task(address: str, target: Path | None) -> _Task:
         return _Task(address, Path(address).absolute(), target and target.absolute(), lane.job.show)
 
     tasks = (task(source.address, part.targets.get(source)) for source in part.sources)
     wanted = takewhile(lambda _: not lane.stop, tasks)
-    outcomes: Iterator[tuple[Event, Pixels | None]]
+    outcomes: Iterator[tuple[Update, Pixels | None]]
     if (count := len(part.sources)) == 1:
         outcomes = map(partial(_look, lane.search, lane.threads), wanted)
     else:

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from detector.core.parallel import Stop, Turns, cores
 from detector.media.frames import Frame
-from detector.pipeline.events import Event, Summary, failure
+from detector.pipeline.events import Summary, Update, failure
 from detector.pipeline.lane import Lane
 from detector.pipeline.marking import Film, Marker, save_picture
 from detector.pipeline.planning import Part
 from detector.pipeline.reel import Reel
-from detector.pipeline.search import sightings
+from detector.pipeline.search import search_frames
 from detector.results import Result
 
 if TYPE_CHECKING:
     from detector.media.video import Video
 
 
-def watch(footage: "Video | Reel", part: Part, lane: Lane) -> Iterator[Event]:
+def watch(footage: "Video | Reel", part: Part, lane: Lane) -> Iterator[Update]:
     """The results, then the summary, and then the error if one ended it."""
     summary = Summary(footage.name)
     intake = _Intake(footage, lane.stop, lane.turns if footage.live else None)
@@ -37,7 +37,7 @@ def watch(footage: "Video | Reel", part: Part, lane: Lane) -> Iterator[Event]:
 
 def _results(
     footage: "Video | Reel", intake: "_Intake", part: Part, lane: Lane, summary: Summary
-) -> Iterator[Event]:
+) -> Iterator[Update]:
     film = Film(part, footage, lane.threads, lane.job) if part.film else None
     marker = Marker(paced=not footage.live) if part.targets or lane.preview else None
     reel = footage if isinstance(footage, Reel) else None
@@ -45,7 +45,7 @@ def _results(
     if onlooker and not isinstance(footage, Reel):
         footage.on_silence(onlooker.wait)
     frames = intake.frames(onlooker.glance if onlooker else None)
-    seen = sightings(
+    seen = search_frames(
         replace(lane.search, ignore=onlooker.ignore) if onlooker else lane.search,
         lane.progress(frames, footage.length, " frames"),
         lane.job,

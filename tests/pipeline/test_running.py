@@ -232,7 +232,7 @@ def test_a_search_that_answers_late_is_finished_and_drawn_on_its_own_frames(end,
                 time.sleep(0.5)
         yield from held
 
-    monkeypatch.setattr("detector.pipeline.watching.sightings", late)
+    monkeypatch.setattr("detector.pipeline.watching.search_frames", late)
     path, done = write_clip(Path("a.mp4"), 100), []
     path.write_bytes(path.read_bytes()[: -1500 if end == "damage" else None])
     with pytest.raises(KeyboardInterrupt) if end == "ctrl-c" else nullcontext():

@@ -12,7 +12,7 @@ from detector.core.errors import DetectorError
 from detector.core.parallel.limits import check_threads
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _LEAD_PER_WORKER = 12
 """How many items each worker may get ahead of the caller. This bounds the memory."""
@@ -21,13 +21,13 @@ _backend: ContextVar[Any] = ContextVar("backend", default=None)
 
 
 def each(
-    function: Callable[[Item], Result],
+    function: Callable[[Item], Value],
     items: Iterable[Item],
     description: str | None = None,
     workers: int | None = None,
     *,
     processes: bool = False,
-) -> Generator[Result, None, None]:
+) -> Generator[Value, None, None]:
     """Yield `function(item)` for each item, in order, using `workers` threads or else every core.
 
     As in a plain loop, an error comes after the results of all earlier items. With a description,
@@ -78,7 +78,7 @@ class _Failure(NamedTuple):
     error: Exception
 
 
-def _attempt(function: Callable[[Item], Result], item: Item) -> Result | _Failure:
+def _attempt(function: Callable[[Item], Value], item: Item) -> Value | _Failure:
     try:
         return function(item)
     except Exception as error:
