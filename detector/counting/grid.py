@@ -1,12 +1,12 @@
 """One frame with coordinates on it, for placing shapes."""
 
 from detector.core.errors import DetectorError
-from detector.core.files import PathLike, check_writable
+from detector.core.files import PathLike
 from detector.counting.backdrop import Backdrop
 from detector.counting.overlay import draw_grid, draw_scene
 from detector.counting.scene import Scene
 from detector.media.addresses import VideoSource
-from detector.media.authorship import mark_of
+from detector.media.authorship import check_copy_writable
 from detector.media.images import write_image
 from detector.media.marks import Mark
 from detector.media.video import read_video
@@ -26,13 +26,7 @@ def write_grid(
     found, problems = find_sources([source])
     if not found:
         raise problems[0]
-    check_writable(
-        path,
-        [each.address for each in found if each.kind != "stream"],
-        is_ours=lambda file: mark_of(file) is Mark.COPY,
-        is_live=lambda file: mark_of(file) is Mark.LIVE,
-        overwrite=overwrite,
-    )
+    check_copy_writable(path, [one.address for one in found if one.kind != "stream"], overwrite)
     if found[0].kind == "picture":
         canvas = rgb_copy(found[0].address)
     else:

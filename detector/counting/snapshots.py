@@ -10,8 +10,8 @@ from detector.core.arrays import Pixels
 from detector.core.boxes import areas, heights, intersections
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
-from detector.core.files import check_place, check_writable, numbered, with_time
-from detector.media.authorship import mark_of
+from detector.core.files import check_place, numbered, with_time
+from detector.media.authorship import check_copy_writable, mark_of
 from detector.media.frames import Frame
 from detector.media.images import write_image
 from detector.media.marks import Mark
@@ -75,14 +75,7 @@ def earlier_snapshots(
         for file in folder.glob("*.jpg"):
             named = re.fullmatch(r"(.+)-\d{4,}", file.stem)
             if named and (stem := folder / named[1]) in ours:
-                mark = mark_of(file)
-                check_writable(
-                    file,
-                    [file] if file.resolve() in read else [],
-                    is_ours=lambda path: mark_of(path) is Mark.COPY,
-                    is_live=lambda path: mark_of(path) is Mark.LIVE,
-                    overwrite=overwrite,
-                )
-                if mark is Mark.COPY:
+                check_copy_writable(file, [file] if file.resolve() in read else [], overwrite)
+                if mark_of(file) is Mark.COPY:
                     ours[stem].append(file)
     return ours

@@ -1,9 +1,10 @@
 """Whether this product wrote a picture or video, from its header alone."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from detector.core.errors import DetectorError
-from detector.core.files import PathLike
+from detector.core.files import PathLike, check_writable
 from detector.media.images import IMAGE_SUFFIXES, read_header
 from detector.media.marks import Mark, mark_named, may_be_marked
 
@@ -23,6 +24,18 @@ def mark_of(path: PathLike) -> Mark | None:
     except (DetectorError, OSError):
         pass
     return None
+
+
+def check_copy_writable(path: PathLike, inputs: Iterable[PathLike], overwrite: bool) -> None:
+    """`check_writable` for a marked copy, which may replace another."""
+    mark = mark_of(path)
+    check_writable(
+        path,
+        inputs,
+        is_ours=lambda _: mark is Mark.COPY,
+        is_live=lambda _: mark is Mark.LIVE,
+        overwrite=overwrite,
+    )
 
 
 def _video_mark(path: PathLike) -> Mark | None:

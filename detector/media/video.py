@@ -1,13 +1,12 @@
 """Reading video files, network streams and cameras in one way."""
 
-import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
 from typing import Self
 
 from detector.core.errors import DetectorError
+from detector.core.parallel import in_background
 from detector.media.addresses import VideoSource, camera_number, is_url, public_name
 from detector.media.decoding import Decoder
 from detector.media.frames import Clock, Feed, Frame, check_rate
@@ -35,7 +34,8 @@ def read_video(
     check_rate(fps)
     name = name or public_name(source)
     connect = partial(_connect, source, name, threads, timeout)
-    feed = _interruptibly(connect) if is_url(source) else connect()
+    # FFmpeg ignores Ctrl-C while it waits for an answer, so let another thread do the waiting.
+    feed = in_background(connect).result() if is_url(source) else connect()
     return Video(name, feed, partial(connect, live=True), timeout, fps)
 
 
@@ -104,20 +104,6 @@ def _connect(
     from detector.media.camera import Camera
 
     return Camera(number)
-
-
-def _interruptibly(connect: Callable[[], Feed]) -> Feed:
-    """FFmpeg ignores Ctrl-C while it waits for an answer, so let another thread do the waiting."""
-    outcome: Future[Feed] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(connect())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=attempt, daemon=True).start()
-    return outcome.result()
 
 
 def _every_frame(feed: Feed, fps: float | None) -> Generator[Frame, None, None]:

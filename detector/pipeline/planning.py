@@ -3,16 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby, takewhile
 from pathlib import Path, PurePath
 
 from detector.core.errors import DetectorError
-from detector.core.files import check_place, check_writable, holds_data, numbered
+from detector.core.files import check_place, holds_data, numbered
 from detector.media.addresses import file_stem
-from detector.media.authorship import FILM_SUFFIXES, mark_of
+from detector.media.authorship import FILM_SUFFIXES, check_copy_writable
 from detector.media.images import IMAGE_SUFFIXES
-from detector.media.marks import Mark
 from detector.pipeline.job import Job
 from detector.pipeline.sources import VIDEO_SUFFIXES, Source
 
@@ -134,15 +132,8 @@ def _check_targets(targets: list[Path], sources: list[Source], overwrite: bool) 
     # Comparing each with each would take minutes for thousands of files.
     paths = (Path(source.address) for source in sources if source.kind != "stream")
     inputs = {_identity(path): [path] for path in paths if path.exists()}
-    mark = lru_cache(1)(mark_of)
     for target in existing:
-        check_writable(
-            target,
-            inputs.get(_identity(target), ()),
-            is_ours=lambda path: mark(path) is Mark.COPY,
-            is_live=lambda path: mark(path) is Mark.LIVE,
-            overwrite=overwrite,
-        )
+        check_copy_writable(target, inputs.get(_identity(target), ()), overwrite)
 
 
 def _identity(path: Path) -> tuple[int, int]:

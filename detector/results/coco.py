@@ -14,7 +14,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, FiniteFloat, TypeAdapter
+from pydantic import Field, FiniteFloat
 
 from detector.core.errors import DetectorError
 from detector.core.files import atomic
@@ -167,9 +167,9 @@ def read(path: Path, categories: Collection[int], chosen: int | None) -> Saved:
     """Read the `chosen` category, or else the file's own for people, or else `categories`."""
     text = read_text(path)
     if text.lstrip().startswith("{"):
-        file = parse_json(TypeAdapter(_File), text, path)
+        file = parse_json(_File, text, path)
     else:
-        file = _File(parse_json(TypeAdapter(list[_Person]), text, path))
+        file = _File(parse_json(list[_Person], text, path))
     named = {str(i.id): reference(i.file_name, i.frame, i.time) for i in file.images}
     saved: Saved = defaultdict(list, {image: [] for image in named.values()})
     if len(saved) < len(file.images):

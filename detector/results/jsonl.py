@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, FiniteFloat, TypeAdapter
+from pydantic import Field, FiniteFloat
 
 from detector.core.errors import DetectorError
 from detector.core.text import lines, opening
@@ -49,10 +49,9 @@ def recognises(start: str) -> bool:
 
 
 def read(path: Path) -> Saved:
-    shape = TypeAdapter(_Line)
     saved: Saved = {}
     for place, text in lines(path):
-        line = parse_json(shape, text, place)
+        line = parse_json(_Line, text, place)
         image = reference(line.source, line.frame, line.time)
         if image in saved:
             raise DetectorError(f"{place}: {image} has an earlier line too")

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
 
 from detector.core.boxes import as_boxes
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
+from detector.core.parsing import Shape, from_json
 from detector.media.addresses import is_url
 from detector.media.images import IMAGE_SUFFIXES
-
-Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +81,8 @@ def as_detections(rows: list[Row], *, tracked: bool) -> Detections:
     )
 
 
-def parse_json(shape: TypeAdapter[Parsed], text: str, place: object) -> Parsed:
+def parse_json(shape: type[Shape], text: str, place: object) -> Shape:
     try:
-        return shape.validate_json(text)
-    except ValidationError as error:
-        fault = error.errors(include_url=False, include_input=False)[0]
-        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
-        raise DetectorError(f"{place}: {key.lstrip('.') or 'content'}: {fault['msg']}") from None
+        return from_json(shape, text, "results")
+    except ValueError as error:
+        raise DetectorError(f"{place}: {error}") from None

@@ -9,10 +9,11 @@ from pathlib import Path
 from pydantic import FiniteFloat
 
 from detector.core.errors import DetectorError
+from detector.core.parsing import from_json
 from detector.core.text import opening, read_text
 from detector.datasets.finder import image_folders
 from detector.datasets.formats import labelme
-from detector.datasets.formats.common import files_at, from_json
+from detector.datasets.formats.common import files_at
 from detector.datasets.labels import (
     NOWHERE,
     Entry,

@@ -1,40 +1,21 @@
-"""What several formats share: JSON, XML, and a label file for each image."""
+"""What several formats share: XML, and a label file for each image."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
 from xml.etree import ElementTree
 
-from pydantic import FiniteFloat, TypeAdapter, ValidationError
+from pydantic import FiniteFloat
 
 from detector.core.folders import files_in, folders_in, names_in, subfolder, tree
 from detector.core.text import opening, read_text
 from detector.datasets.names import LABEL_FOLDERS
 
-Shape = TypeVar("Shape")
 JsonBox = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
 _FILES_TRIED = 20
 """How many of a folder's files are opened to tell its format."""
-
-
-def from_json(shape: type[Shape], text: str, kind: str) -> Shape:
-    """`text` as a dataclass, or a ValueError that names the key at fault."""
-    try:
-        parsed: Shape = _adapter(shape).validate_json(text)  # type: ignore[arg-type]
-    except ValidationError as error:
-        fault = error.errors(include_url=False, include_input=False)[0]
-        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
-        raise ValueError(f"{key.lstrip('.') or f'not {kind}'}: {fault['msg']}") from None
-    return parsed
-
-
-@cache
-def _adapter(shape: type) -> TypeAdapter[Any]:
-    return TypeAdapter(shape)
 
 
 def from_xml(file: Path, tag: str) -> ElementTree.Element:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from detector.core.parsing import from_json
 from detector.core.text import lines, opening
 from detector.datasets.finder import image_folders
-from detector.datasets.formats.common import JsonBox, files_at, from_json
+from detector.datasets.formats.common import JsonBox, files_at
 from detector.datasets.labels import Entry, Reading, from_corner, mostly_hidden
 
 NAME = "CrowdHuman odgt"

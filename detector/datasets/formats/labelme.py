@@ -10,9 +10,10 @@ from pathlib import Path
 from pydantic import FiniteFloat
 
 from detector.core.folders import files_in
+from detector.core.parsing import from_json
 from detector.core.text import opening, read_text
 from detector.datasets.finder import image_folders
-from detector.datasets.formats.common import folders_with, from_json, image_names
+from detector.datasets.formats.common import folders_with, image_names
 from detector.datasets.labels import IGNORE_FLAGS, Entry, Point, Reading, enclosing
 
 NAME = "LabelMe JSON"
