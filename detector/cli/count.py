@@ -107,7 +107,7 @@ def count(
     scenes = [scene_of(file) for file in scene or ()] or [scene_of()]
     if len(scenes) not in (1, len(sources)):
         raise DetectorError("give one --scene, or as many as there are sources")
-    if grid:
+    if grid is not None:
         from detector.counting.grid import write_grid
 
         if len(sources) > 1:

@@ -100,7 +100,7 @@ def check_writable(
 
 def check_place(path: PathLike) -> None:
     """Refuse a path where no file can be made."""
-    refuse_url(path)
+    check_name(path)
     path = Path(path)
     if not path.parent.is_dir():
         raise DetectorError(f"{path}: the folder {path.parent} does not exist")
@@ -116,8 +116,10 @@ def refuse_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
         raise DetectorError(f"{path}: is also an input; choose another name for the output")
 
 
-def refuse_url(path: PathLike) -> None:
-    """A URL would become folders named after its password. `Path` leaves it only one slash."""
+def check_name(path: PathLike) -> None:
+    if not os.fspath(path):  # as from an unset shell variable
+        raise DetectorError("an output's name is empty")
+    # A URL would become folders named after its password. `Path` leaves it only one slash.
     if scheme := re.match(r"[A-Za-z][\w+]+(?=:[/\\])", os.fspath(path)):
         raise DetectorError(f"an output must be a file or folder, not a URL ({scheme[0]})")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from detector.core.errors import DetectorError
-from detector.core.files import PathLike, Seal, check_writable, holds_data, refuse_url
+from detector.core.files import PathLike, Seal, check_name, check_writable, holds_data
 from detector.counting.clerk import Brief, Clerk, Outcome, Record
 from detector.counting.counts import Counts
 from detector.counting.events import Event
@@ -47,11 +47,11 @@ class Outputs:
             raise DetectorError(f"every must be above 0 seconds, not {self.every:g}")
         for name, suffixes in _SUFFIXES.items():
             if (path := getattr(self, name)) is not None:
-                refuse_url(path)
+                check_name(path)
                 if Path(path).suffix.lower() not in suffixes:
                     raise DetectorError(f"{path}: the {name} file's name must end in {suffixes[0]}")
         if self.snapshots is not None:
-            refuse_url(self.snapshots)
+            check_name(self.snapshots)
             check_folder(Path(self.snapshots))
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from detector.core.errors import DetectorError
-from detector.core.files import Seal, check_writable, refuse_url
+from detector.core.files import Seal, check_name, check_writable
 from detector.demo.clip import FRAME_RATE, render_clip, write_mot
 from detector.media.authorship import mark_of
 from detector.media.encoding import VideoWriter
@@ -33,7 +33,7 @@ _NAMES = [line.split()[0].rstrip("/") for line in _NOTE.splitlines()[2:]]
 
 def claim(folder: Path, *, overwrite: bool = False) -> None:
     """Make the folder the demo's, unless that would replace somebody's own files."""
-    refuse_url(folder)
+    check_name(folder)
     note = folder / "about-the-demo.txt"
     if folder.exists() and not folder.is_dir():
         raise DetectorError(f"{folder}: is a file, and the demo needs a folder")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from detector.core.errors import DetectorError
-from detector.core.files import PathLike, refuse_url
+from detector.core.files import PathLike, check_name
 from detector.media.frames import check_rate
 from detector.results.formats import check_results_name
 
@@ -39,8 +39,9 @@ class Job:
         check_rate(self.fps)
         if not self.timeout > 0:
             raise DetectorError(f"timeout must be above 0 seconds, not {self.timeout}")
-        refuse_url(self.output or "")
-        if self.results:
+        if self.output is not None:
+            check_name(self.output)
+        if self.results is not None:
             check_results_name(self.results)
         if self.dataset is not None and Path(self.results or "").suffix.lower() not in (
             ".json",

@@ -7,9 +7,9 @@ from pathlib import Path
 from detector.core.errors import DetectorError
 from detector.core.files import (
     PathLike,
+    check_name,
     holds_data,
     numbered,
-    refuse_url,
     with_time,
 )
 from detector.core.text import opening
@@ -27,7 +27,7 @@ _LOGS: dict[str, type[jsonl.JsonLinesWriter | table.CsvWriter]] = {
 
 
 def check_results_name(path: PathLike) -> None:
-    refuse_url(path)
+    check_name(path)
     if Path(path).suffix.lower() not in (*_LOGS, ".json", ".txt"):
         raise DetectorError(
             f"{path}: results are .jsonl (JSON Lines), .csv, .json (COCO) or .txt (MOT)"

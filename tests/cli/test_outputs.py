@@ -107,3 +107,13 @@ def test_a_link_still_leads_to_the_file():
     with atomic("link") as draft:
         draft.write_text("new")
     assert Path("link").is_symlink() and Path("real").read_text() == "new"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [f"{DETECT} -o", f"{DETECT} --results", "count street --snapshots", "count street --grid"],
+)
+def test_an_empty_name_is_refused(command, capsys):
+    with pytest.raises(SystemExit, match="1"):
+        main([*command.split(), ""])
+    assert "name is empty" in capsys.readouterr().err
