@@ -121,6 +121,8 @@ class SearchSettings(Settings):
     max_iou: float = Field(default=0.45, gt=0, le=1)
     max_cover: float = Field(default=0.75, gt=0, le=1)
     """The most that two results may share, as a part of the smaller."""
+    even_light: bool = True
+    """Raise the contrast of dark, hazy and unevenly lit pictures first."""
 
 
 class TrainingSettings(Settings):

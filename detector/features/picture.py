@@ -10,6 +10,7 @@ import numpy as np
 
 from detector.core.arrays import Array, Pixels
 from detector.core.jit import tight_kernel
+from detector.features.light import Light
 from detector.features.octaves import UNIT, Octaves
 
 Form = Callable[[Pixels], Octaves]
@@ -20,18 +21,25 @@ np.empty(31 * 2**20, np.uint8)
 
 
 class Picture:
-    def __init__(self, pixels: Pixels) -> None:
+    def __init__(self, pixels: Pixels, even_light: bool = False) -> None:
         self.height, self.width = pixels.shape[:2]
         self.size = self.width, self.height
         # numba compiles anew for read-only arrays, so let all of them be read-only.
         self._pixels = pixels.view()
         self._pixels.flags.writeable = False
         self._made: dict[Form, Octaves] = {}
+        self._light: Light | None = None
+        if even_light and (light := Light.of(self.octaves(brightness))):
+            light.even(self.octaves(brightness), signed=False)
+            self._light = light
 
     def octaves(self, form: Form) -> Octaves:
         """The image in one form, made when first needed."""
         if form not in self._made:
-            self._made[form] = form(self._pixels)
+            octaves = form(self._pixels)
+            if self._light:
+                self._light.even(octaves, signed=form is tint)
+            self._made[form] = octaves
         return self._made[form]
 
 

@@ -77,11 +77,11 @@ class Lookout:
             expected = expected[changes.shares(expected) > 0]
             expected = expected[self._overlaps(expected, unchanged.boxes) < _SAME_IOU]
 
-        picture = Picture(frame.image) if len(expected) else None
+        picture = self._picture(frame) if len(expected) else None
         known = self._check(picture, expected) if picture else NO_CANDIDATES
         sure = known.boxes[known.scores >= self._tracker.threshold]
         if work := self._rounds.tiles(frame.time, self._unexplained(expected, sure)):
-            picture = picture or Picture(frame.image)
+            picture = picture or self._picture(frame)
             new = self._scan(picture, work, np.concatenate([sure, unchanged.boxes]))
             known = Candidates.join([known, new])
         self._seen = self._merged(frame, known, unchanged) if len(known.scores) else unchanged
@@ -93,6 +93,9 @@ class Lookout:
             frame.time, self._seen.boxes, self._seen.scores - self._tracker.threshold
         )
         self._tracker.observe(self._seen, frame.time, changes.view)
+
+    def _picture(self, frame: Frame) -> Picture:
+        return Picture(frame.image, self._model.config.search.even_light)
 
     def _begin_scene(self, frame: Frame) -> None:
         model, window = self._model, self._model.stages[0].window

@@ -96,7 +96,7 @@ class Detector:
         threshold = self.threshold if threshold is None else threshold
         if math.isnan(threshold):
             raise DetectorError("the threshold must be a number, not NaN")
-        picture = Picture(read_image(image))
+        picture = Picture(read_image(image), self.config.search.even_light)
         low, high = self.height_range(picture.size, min_height, max_height)
         with thread_map(threads, self._pixels_searched(picture.size, low)) as spread:
             found = search(

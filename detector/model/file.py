@@ -65,6 +65,9 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
             "upgrade pedestrian-detector"
         )
     card = Card.model_validate_json(arrays["card"].item())
+    if version == 1:
+        search = card.config.search.model_copy(update={"even_light": False})
+        card = card.model_copy(update={"config": card.config.model_copy(update={"search": search})})
     stages = []
     for index, settings in enumerate(card.config.stages):
         weights, biases = (_numbers(arrays, f"{name}_{index}") for name in ("weights", "biases"))

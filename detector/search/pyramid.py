@@ -11,6 +11,8 @@ _OVERHANG = 0.12
 """How far a person may reach beyond the top or bottom of the image, as a part of their height."""
 _SIDE_OVERHANG = 0.35
 """The same at the sides, as a part of their width."""
+_SLIMMEST = 0.5
+"""A tight crop of someone seen from the side is only this share of the usual width."""
 _HEIGHT_TOLERANCE = 1.2
 """A box's height is an estimate, so it may pass the bounds of the search by this factor."""
 _TILE = 640
@@ -57,7 +59,7 @@ def level_heights(low: float, high: float, per_octave: int) -> list[float]:
 
 
 def tallest_person(width: int, height: int, aspect: float) -> float:
-    return min(height * (1 + _OVERHANG), width / aspect)
+    return min(height * (1 + _OVERHANG), width / (aspect * _SLIMMEST))
 
 
 def tiles(width: int, height: int, person_height: float, window: Window) -> Iterator[Tile]:

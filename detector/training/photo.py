@@ -74,8 +74,11 @@ class Photo:
     def picture(self, flipped: bool = False) -> Picture:
         if flipped not in self._pictures:
             pixels = self.pixels()
-            self._pictures[flipped] = Picture(pixels[::-1].copy() if flipped else pixels)
+            self._pictures[flipped] = self.picture_of(pixels[::-1].copy() if flipped else pixels)
         return self._pictures[flipped]
+
+    def picture_of(self, pixels: Pixels) -> Picture:
+        return Picture(pixels, self.card.config.search.even_light)
 
     def scan(self, stage: Stage, floor: float, flipped: bool = False) -> Candidates:
         # Resampling leaves traces of the scale. If levels were the same for all negatives, the

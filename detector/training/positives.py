@@ -99,7 +99,7 @@ def examples(window: Window, shares: tuple[float, float], photo: Photo) -> Examp
     positives = [both_ways(photo.picture(), framed[drawn(framed)])]
     if len(again := people[drawn(people)]):
         small, seen = another_view(photo.pixels(), again, photo.card, random)
-        positives.append(both_ways(Picture(small), jitter(seen, limits, random)))
+        positives.append(both_ways(photo.picture_of(small), jitter(seen, limits, random)))
 
     near = overlaps > _MOVABLE_IOU
     displaced = np.vstack([jitter(copies, _MOVE_JITTER, random), proposed[near]])
