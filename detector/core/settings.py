@@ -123,6 +123,8 @@ class SearchSettings(Settings):
     """The most that two results may share, as a part of the smaller."""
     even_light: bool = True
     """Raise the contrast of dark, hazy and unevenly lit pictures first."""
+    cut_off: float = Field(default=0.8, ge=0, le=2)
+    """Added to the margins of people whose legs are below the picture. With 0, none are sought."""
 
 
 class TrainingSettings(Settings):

@@ -101,7 +101,7 @@ class Lookout:
         model, window = self._model, self._model.stages[0].window
         self._shape, self._seen = (frame.size, frame.luma.shape), NO_SIGHTINGS
         self._heights = model.height_range(frame.size, *self._bounds)
-        pyramid = levels(frame.size, self._heights, model.config.search.levels_per_octave, window)
+        pyramid = levels(frame.size, self._heights, model.config.search, window)
         if self._ignored:
             pyramid = self._ignored.cut(pyramid, frame.size, window)
         self._rounds = Rounds(pyramid, window, self._changes, hurried=not self._checks)
@@ -127,10 +127,11 @@ class Lookout:
     def _scan(self, picture: Picture, work: list[Tile], taken: Floats) -> Candidates:
         stages, stride = self._model.stages, self._model.stages[0].window.features.stride
         pixels = sum(tile.rows * tile.columns for tile in work) * stride**2
+        settings = self._model.config.search
         with thread_map(self._threads, pixels) as spread:
-            found = scan(picture, stages, work, stages[0].settings.floor, spread)
+            found = scan(picture, stages, work, settings, stages[0].settings.floor, spread)
             found = found.take(self._overlaps(found.boxes, taken) < _SAME_IOU)
-            found = refine(picture, found, stages[1:], self._model.config.search, spread=spread)
+            found = refine(picture, found, stages[1:], settings, spread=spread)
         return found.take(in_range(found.boxes, *self._heights))
 
     def _merged(self, frame: Frame, found: Candidates, unchanged: Sightings) -> Sightings:

@@ -69,7 +69,7 @@ def read_opencv_model(path: Path) -> tuple[Card, tuple[Stage, ...]]:
 
 
 def _card(hog: Hog) -> Card:
-    """OpenCV's own fields decide the window and the features, and it takes the light as it is."""
+    """OpenCV's own fields decide the window and the features, and it takes pictures as they are."""
     card = Card.model_validate_json(hog.card) if hog.card else _usual_card(hog)
     blocks = hog.blocks
     if any(width != height for width, height in (blocks.size, blocks.stride, blocks.cell)):
@@ -88,7 +88,7 @@ def _card(hog: Hog) -> Card:
     stage = card.config.stages[0].model_dump() | {"window": hog.winSize, "features": features}
     if not hog.card:
         stage["person"] = round(_PERSON * hog.winSize[1])
-    config = card.config.updated(stages=[stage], search={"even_light": False})
+    config = card.config.updated(stages=[stage], search={"even_light": False, "cut_off": 0})
     return card.model_copy(update={"config": config})
 
 

@@ -66,7 +66,7 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
         )
     card = Card.model_validate_json(arrays["card"].item())
     if version == 1:
-        search = card.config.search.model_copy(update={"even_light": False})
+        search = card.config.search.model_copy(update={"even_light": False, "cut_off": 0.0})
         card = card.model_copy(update={"config": card.config.model_copy(update={"search": search})})
     stages = []
     for index, settings in enumerate(card.config.stages):

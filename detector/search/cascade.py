@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from detector.core.boxes import with_aspect
 from detector.core.settings import SearchSettings
 from detector.features import Picture
+from detector.search.cut_off import credit_shares
 from detector.search.pyramid import Tile, levels
 from detector.search.stage import Candidates, Stage
 from detector.search.suppression import suppress
@@ -33,22 +34,28 @@ def search(
 ) -> Candidates:
     """Every candidate that passes all stages, before the final suppression."""
     floors = floors or [stage.settings.floor for stage in stages]
-    pyramid = levels(picture.size, heights, settings.levels_per_octave, stages[0].window)
+    pyramid = levels(picture.size, heights, settings, stages[0].window)
     if ignored:
         pyramid = ignored.cut(pyramid, picture.size, stages[0].window)
     work = [tile for level in pyramid.values() for tile in level]
-    found = scan(picture, stages, work, floors[0], spread)
+    found = scan(picture, stages, work, settings, floors[0], spread)
     return refine(picture, found, stages[1:], settings, floors[1:], spread)
 
 
 def scan(
-    picture: Picture, stages: Sequence[Stage], work: Sequence[Tile], floor: float, spread: Map = map
+    picture: Picture,
+    stages: Sequence[Stage],
+    work: Sequence[Tile],
+    settings: SearchSettings,
+    floor: float,
+    spread: Map = map,
 ) -> Candidates:
     """The first stage's candidates in these tiles."""
     if work:
         forms = dict.fromkeys(form for stage in stages for form in stage.window.features.forms)
         list(spread(picture.octaves, forms))
-    return Candidates.join(list(spread(partial(stages[0].scan, picture, floor), work)))
+    found = Candidates.join(list(spread(partial(stages[0].scan, picture, floor), work)))
+    return _credited(found, picture, settings)
 
 
 def refine(
@@ -67,6 +74,7 @@ def refine(
         before = distinct(found, settings, stage.window.aspect)
         batches = [before.boxes[i : i + BATCH] for i in range(0, len(before.boxes), BATCH)]
         found = Candidates.join(list(spread(partial(stage.look, picture), batches)))
+        found = _credited(found, picture, settings)
         scores = ((looks + index) * before.scores + found.scores) / (looks + index + 1)
         floor = floors[index] if floors else stage.settings.floor
         found = found._replace(scores=scores).take(scores >= floor)
@@ -77,3 +85,10 @@ def distinct(found: Candidates, settings: SearchSettings, aspect: float) -> Cand
     """The candidates worth another look, best first."""
     boxes = with_aspect(found.boxes, aspect)
     return found.take(suppress(boxes, found.scores, settings.duplicate_iou))
+
+
+def _credited(found: Candidates, picture: Picture, settings: SearchSettings) -> Candidates:
+    if not settings.cut_off or found.windows[:, 3].max(initial=0) <= picture.height:
+        return found
+    credit = settings.cut_off * credit_shares(found.windows, picture.height)
+    return found._replace(scores=found.scores + credit)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from detector.core.arrays import Floats, Mask
+from detector.core.settings import SearchSettings
+from detector.search.cut_off import MOST_CUT, SMALLEST_CUT
 from detector.search.window import Window
 
 _OVERHANG = 0.12
@@ -32,13 +34,15 @@ class Tile(NamedTuple):
 
 
 def levels(
-    size: tuple[int, int], heights: tuple[float, float], per_octave: int, window: Window
+    size: tuple[int, int], heights: tuple[float, float], settings: SearchSettings, window: Window
 ) -> dict[float, list[Tile]]:
     """The tiles that search a picture for people of these heights, by their level's height."""
-    tallest = min(heights[1], tallest_person(*size, window.aspect))
+    cut = MOST_CUT if settings.cut_off else _OVERHANG
+    tallest = size[1] / (1 - cut) if settings.cut_off else size[1] * (1 + _OVERHANG)
+    tallest = min(tallest, heights[1], size[0] / (window.aspect * _SLIMMEST))
     return {
-        height: list(tiles(*size, height, window))
-        for height in level_heights(heights[0], tallest, per_octave)
+        height: list(tiles(*size, height, window, cut if height >= SMALLEST_CUT else _OVERHANG))
+        for height in level_heights(heights[0], tallest, settings.levels_per_octave)
     }
 
 
@@ -58,17 +62,19 @@ def level_heights(low: float, high: float, per_octave: int) -> list[float]:
     return [*heights[:-1], math.sqrt(low * band ** (count - 1) * high)]
 
 
-def tallest_person(width: int, height: int, aspect: float) -> float:
-    return min(height * (1 + _OVERHANG), width / (aspect * _SLIMMEST))
+def tiles(
+    width: int, height: int, person_height: float, window: Window, cut: float = _OVERHANG
+) -> Iterator[Tile]:
+    """Cover one level. Its grid is centred on the image, so no side is favoured.
 
-
-def tiles(width: int, height: int, person_height: float, window: Window) -> Iterator[Tile]:
-    """Cover one level. Its grid is centred on the image, so no side is favoured."""
+    More rows follow below, until a share `cut` of the person is under the image.
+    """
     step = person_height / window.person
     reach_x = width - person_height * window.aspect * (1 - 2 * _SIDE_OVERHANG)
     reach_y = height - person_height * (1 - 2 * _OVERHANG)
-    columns, rows = int(reach_x / step) + 1, int(reach_y / step) + 1
+    columns, rows = int(reach_x / step) + 1, max(int(reach_y / step), 0) + 1
     x, y = (width - (columns - 1) * step) / 2, (height - (rows - 1) * step) / 2
+    rows += int((cut - _OVERHANG) * window.person)
     longest = _TILE // window.features.stride
     for top, tile_rows in _parts(rows, longest):
         for left, tile_columns in _parts(columns, longest):

@@ -14,6 +14,7 @@ from PIL import Image
 from detector.core.arrays import Floats, Pixels
 from detector.core.boxes import heights
 from detector.core.errors import DetectorError
+from detector.core.settings import SearchSettings
 from detector.datasets.dataset import Sample
 from detector.features import Picture
 from detector.media.images import read_image
@@ -83,7 +84,7 @@ class Photo:
     def scan(self, stage: Stage, floor: float, flipped: bool = False) -> Candidates:
         # Resampling leaves traces of the scale. If levels were the same for all negatives, the
         # classifier would learn that any other scale is a person.
-        settings, sample = self.card.config.search, self.sample
+        settings, sample = self._search(), self.sample
         lowest = settings.min_height * 2 ** ((self._luck()[1] - 0.5) / settings.levels_per_octave)
         if not sample.exhaustive and len(sample.people):
             # Only parts of the labelled people can be used here.
@@ -94,7 +95,7 @@ class Photo:
         """What the earlier stages would hand on if only the scan had a floor, best first."""
         if not self.earlier:
             return np.empty((0, 4))
-        settings, first = self.card.config.search, self.earlier[0]
+        settings, first = self._search(), self.earlier[0]
         done, found = self.proposed.get(flipped) or Proposals(
             1, self.scan(first, first.settings.floor - _EXTRA_DEPTH, flipped)
         )
@@ -104,6 +105,10 @@ class Photo:
         found = distinct(found, settings, first.window.aspect)
         self.proposed[flipped] = Proposals(len(self.earlier), found)
         return found.boxes
+
+    def _search(self) -> SearchSettings:
+        """Stages learn from whole people, at their own margins."""
+        return self.card.config.search.model_copy(update={"cut_off": 0.0})
 
     def _luck(self) -> Floats:
         """Two draws that decide how the image is shown: one way to the scan, another ever after."""

@@ -44,4 +44,5 @@ def test_format_1_keeps_its_card(model):
     assert model.card.trained_on.data == "rendered streets"
     assert dict(model.card.subject) == {"name": "person", "aspect": 0.41, "smallest": 40}
     assert model.config.training.rounds == 2
+    assert not (model.config.search.even_light or model.config.search.cut_off)
     assert [stage.settings.person for stage in model.stages] == [24, 48, 40]

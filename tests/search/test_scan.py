@@ -44,7 +44,8 @@ def test_peaks_worked_by_hand():
 def test_a_score_in_the_scan_is_w_x_plus_b_on_the_features_that_mining_stores(name):
     model = Detector.load(name)
     picture, stage = Picture(render_clip(1, size=(900, 300))[0].image), model.stages[0]
-    found = search(picture, [stage], model.config.search, (70, math.inf), [-math.inf])
+    settings = model.config.updated(search={"cut_off": 0}).search
+    found = search(picture, [stage], settings, (70, math.inf), [-math.inf])
     found = found.take(np.arange(0, len(found.scores), 9))
     stored = stage.window.describe(picture, found.windows)
     assert len(stored) > 50
