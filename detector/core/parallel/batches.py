@@ -1,15 +1,19 @@
 """Running one function over many items, on this machine's threads or on a Dask cluster."""
 
+import os
+import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
 from detector.core.errors import DetectorError
 from detector.core.parallel.limits import check_threads
+from detector.core.parallel.streams import in_background
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -93,6 +97,24 @@ def _jobs(function: Callable[[Item], Any], items: Iterable[Item]) -> Iterator[Ca
         yield partial(_Failure, error)
 
 
+def _for(parent: int, job: Callable[[], Value]) -> Value:
+    if os.getppid() == parent:
+        _end_with(parent)
+    return job()
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """A killed program cannot stop its workers, which would go on writing files."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    in_background(watch)
+
+
 def _outcomes(
     jobs: Iterator[Callable[[], Any]], workers: int, processes: bool
 ) -> Generator[Any, None, None]:
@@ -109,7 +131,7 @@ def _outcomes(
         nonlocal fed, finished
         for job in jobs:
             fed += 1
-            yield joblib.delayed(job)()
+            yield joblib.delayed(_for)(os.getpid(), job) if processes else joblib.delayed(job)()
             if fed - taken >= lead:
                 return
         finished = True
@@ -123,6 +145,9 @@ def _outcomes(
                 for outcome in outcomes:
                     taken += 1
                     yield outcome
+            except BrokenExecutor:
+                cause = "a worker process was killed, perhaps for lack of memory; try fewer threads"
+                raise DetectorError(cause) from None
             except GeneratorExit:
                 # Stopping early is the caller's right, and joblib would warn about it.
                 with warnings.catch_warnings(action="ignore"):
