@@ -13,7 +13,7 @@ PERSON_NAMES = (
 _IGNORE_NAMES = {"dontcare", "dont care", "don t care", "group", "distractor", "reflection"}
 _HUMAN_WORDS = {
     *PERSON_NAMES,
-    *("adults", "kids", "boys", "girls", "baby", "ped", "peds", "walker", "worker", "player"),
+    *("baby", "babies", "lady", "ladies", "male", "female", "ped", "walker", "worker", "player"),
     *("crowd", "persongroup", "ridergroup", "rider", "cyclist", "bicyclist", "motorcyclist"),
     *("ignore", "ignored"),
 }
@@ -35,7 +35,9 @@ def plain(name: str) -> str:
 def may_hold_people(name: str) -> bool:
     """Whether a class, such as `rider` or `people group`, would be harmful as background."""
     words = set(re.findall("[a-z]+", plain(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
-    return plain(name) in _IGNORE_NAMES or bool(words & _HUMAN_WORDS and not words & _OTHER_THINGS)
+    words |= {word.removesuffix("s") for word in words}
+    is_region = plain(name).removesuffix("s") in _IGNORE_NAMES
+    return is_region or bool(words & _HUMAN_WORDS and not words & _OTHER_THINGS)
 
 
 def are_things(names: Iterable[str]) -> bool:

@@ -121,3 +121,16 @@ def test_our_marked_copies_are_not_images_of_nobody(tmp_path):
     write_image(root / "images" / "empty.png", pixels)
     dataset = load_dataset(root)
     assert (names(dataset), dataset.problems) == (["a.png", "empty.png"], ())
+
+
+@pytest.mark.parametrize(
+    ("name", "regions"),
+    [
+        *((name, 1) for name in ("cyclists", "Workers", "riders", "groups", "female", "ladies")),
+        *((name, 0) for name in ("pedestrian crossings", "human faces", "bus")),
+    ],
+)
+def test_a_plural_means_what_its_singular_does(tmp_path, name, regions):
+    picture(tmp_path / "a.jpg")
+    rows = f"image,class,x,y,w,h\na.jpg,person,1,2,30,70\na.jpg,{name},50,2,30,70"
+    assert len(load_dataset(write(tmp_path / "boxes.csv", rows)).samples[0].ignored) == regions
