@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import takewhile
 from pathlib import Path
 
 # What NASes, Windows and macOS add: thumbnails, deleted files and earlier versions.
@@ -67,6 +68,12 @@ def subfolder(folder: Path, *names: str) -> Path | None:
     """The first of `names` that is a folder inside `folder`, in any letter case."""
     found = {each.name.lower(): each for each in folders_in(folder)}
     return next((found[name] for name in names if name in found), None)
+
+
+def shared_depth(paths: Iterable[tuple[str, ...]]) -> int:
+    """How many of their leading parts all have in common."""
+    levels = zip(*paths, strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
 
 
 def natural_order(text: str) -> str:

@@ -84,10 +84,12 @@ def image_folders(labels: Path) -> list[Path]:
     labels = labels.resolve() if labels.name in ("", "..") else labels.absolute()
     home = labels if labels.is_dir() else labels.parent
     likely = [*_near(labels, home, home), *_mirrors(home), *_near(labels, home, home.parent)]
-    if split_named(home.name) and home.parent.name.lower() in LABEL_FOLDERS:
-        likely += _near(labels, home, home.parent.parent)
-    elif is_split(home.name):  # ann/val goes with img/val, but with no picture that lies up there
-        likely += [f for f in _near(labels, home, home.parent.parent) if f != home.parent.parent]
+    if split_named(home.name):
+        above = _near(labels, home, top := home.parent.parent)
+        # ann/val goes with img/val. Other pictures that far up may be anybody's.
+        if home.parent.name.lower() not in LABEL_FOLDERS:
+            above = [f for f in above if f != top and (is_split(home.name) or f.name == home.name)]
+        likely += above
     return list(dict.fromkeys(likely))
 
 

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from detector.core.errors import DetectorError
 from detector.core.files import PathLike
+from detector.core.folders import shared_depth
 from detector.datasets.checking import as_sample, measured, report_unlabelled
 from detector.datasets.classes import PERSON_NAMES
 from detector.datasets.dataset import Dataset, Role, Sample
 from detector.datasets.labels import Entry, Reading
 from detector.datasets.layout import LabelSet, recognise
 from detector.datasets.lists import SplitLists
+from detector.datasets.names import split_named, split_of
 from detector.datasets.repeats import distinct, report_copies
 from detector.datasets.sequences import mark_sequences
 
@@ -93,8 +95,21 @@ def _entries(sources: list[LabelSet], reading: Reading) -> list[Entry]:
             found = list(source.format.read(source.path, reading))
             for entry in found:
                 entry.split = entry.split or source.split
-            entries += lists.divide(found, source.path)
+            found = lists.divide(found, source.path)
+            if not split_named(source.path.name) and not any(entry.split for entry in found):
+                _divide_by_folder(found)
+            entries += found
     return distinct(entries, reading)
+
+
+def _divide_by_folder(entries: list[Entry]) -> None:
+    """One label file may cover images/train and images/test."""
+    folders = {entry.path.parts[:-1] for entry in entries}
+    if len(folders) > 1:
+        shared = shared_depth(folders)
+        splits = {folder: split_of(folder[shared:]) for folder in folders}
+        for entry in entries:
+            entry.split = splits[entry.path.parts[:-1]]
 
 
 def _samples(entries: list[Entry], name: str, reading: Reading) -> tuple[Sample, ...]:

@@ -18,8 +18,8 @@ HELD_OUT = ("val", "test")
 
 _SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "eval", "evaluation"), "val"),
-    **dict.fromkeys(("test", "testing", "holdout"), "test"),
+    **dict.fromkeys(("val", "valid", "validate", "validation", "eval", "evaluation"), "val"),
+    **dict.fromkeys(("test", "tests", "testing", "holdout", "heldout"), "test"),
     "trainval": "trainval",
 }
 _FILLER_WORDS = {
@@ -53,6 +53,7 @@ def images_in(folder: Path) -> list[Path]:
 
 def telling_words(name: str) -> list[str]:
     """The words and numbers of a name, but for those such as `images` that any dataset has."""
+    name = re.sub(r"(?i)(h[eo]ld)[ _-]?out", r"\1out", name)
     words = map(str.lower, re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", name))
     return [word for word in words if word not in _FILLER_WORDS]
 

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby
 from pathlib import Path, PurePath
 
 from detector.core.errors import DetectorError
 from detector.core.files import check_place, holds_data, numbered
+from detector.core.folders import shared_depth
 from detector.media.addresses import file_stem
 from detector.media.authorship import FILM_SUFFIXES, check_copy_writable
 from detector.media.images import IMAGE_SUFFIXES
@@ -121,8 +122,7 @@ def below_common_folder(folders: Sequence[PurePath]) -> dict[PurePath, PurePath]
     """What tells absolute folders apart. Windows drives share none, so each becomes a folder."""
     if len({folder.drive.casefold() for folder in folders}) > 1:
         return {f: type(f)(file_stem(f.drive), *f.parts[1:]) for f in folders}
-    levels = zip(*(folder.parts for folder in folders), strict=False)
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    shared = shared_depth(folder.parts for folder in folders)
     return {folder: type(folder)(*folder.parts[shared:]) for folder in folders}
 
 

@@ -87,3 +87,21 @@ def test_a_missing_image_is_not_borrowed_from_a_neighbour(tmp_path):
         as_csv(tmp_path / "set" / folder, {picture(tmp_path / "originals" / "a.png"): [BOX]})
     (tmp_path / "set" / "test_day" / "a.png").unlink()
     refused(tmp_path / "set" / "test_day", "is missing")
+
+
+@pytest.mark.parametrize("held", ["test", "tests", "held_out", "HoldOut", "validate"])
+def test_one_label_file_for_folders_of_several_splits(tmp_path, held):
+    rows = "filename,xmin,ymin,xmax,ymax\n"
+    for name in ("train/a.jpg", f"{held}/b.jpg"):
+        picture(tmp_path / "images" / name)
+        rows += f"{name},10,20,40,90\n"
+    labels = write(tmp_path / "all.csv", rows)
+    assert parts(tmp_path) == parts(labels) == (["a.jpg"], ["b.jpg"])
+    # COCO's trainval35k has images from val2014.
+    assert len(load_dataset(labels.rename(tmp_path / "train.csv")).for_training()) == 2
+
+
+def test_labels_two_folders_down_find_the_images_of_their_name(tmp_path):
+    picture(tmp_path / "img" / "train_day" / "a.jpg")
+    labels = write(tmp_path / "ann" / "train_day" / "boxes.csv", "image,x,y,w,h\na.jpg,1,2,30,70")
+    assert len(load_dataset(labels)) == 1
