@@ -38,12 +38,15 @@ _PEOPLE = {
     "nbins": 9,
     "gammaCorrection": True,
 }
+_LENIENCE = 0.6
+"""Added to the scores, so that `classic` finds as many people as OpenCV on validation photos."""
 
 
 def HOGDescriptor_getDefaultPeopleDetector() -> Floats:
-    """The bundled `classic` model's weights, then its bias."""
+    """The bundled `classic` model's weights, then its bias, raised to suit OpenCV's thresholds."""
     model = Detector.load("classic")
-    return np.array(to_opencv(model.card, model.stages).SVMDetector, np.float32)
+    *weights, bias = to_opencv(model.card, model.stages).SVMDetector
+    return np.array([*weights, bias + _LENIENCE], np.float32)
 
 
 def _parameter(name: str) -> Any:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
-from detector import DetectorError
+from detector import Detector, DetectorError
 from detector.opencv import HOGDescriptor
 from detector.opencv.grouping import group
 from detector.opencv.levels import Level
@@ -134,3 +134,10 @@ def test_faults_are_named(people, photo, call, message):
     with pytest.raises(DetectorError, match=message):
         call(people, photo)
     assert len(people.svmDetector) == 3781
+
+
+def test_the_default_weights_are_the_classic_models_made_more_lenient():
+    model = Detector.load("classic")
+    *weights, bias = HOGDescriptor.getDefaultPeopleDetector()
+    np.testing.assert_array_equal(weights, model.stages[0].template.T.ravel())
+    assert bias == pytest.approx(model.stages[0].biases[0] + 0.6)
