@@ -1,7 +1,7 @@
 """Find people in images and video on an ordinary CPU."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from detector.core.detections import Detections
@@ -10,9 +10,13 @@ if TYPE_CHECKING:
     from detector.counting import count
     from detector.datasets import load_dataset
     from detector.evaluation import evaluate
+    from detector.media.images import read_image, write_image
     from detector.media.video import read_video
     from detector.model import Detector
+    from detector.output.drawing import draw
+    from detector.output.tracking import Tracker
     from detector.pipeline.tracks import track
+    from detector.results import Result
     from detector.search.ignoring import Ignored
     from detector.training import train
 
@@ -23,12 +27,17 @@ _HOMES = {
     "Detector": "model",
     "DetectorError": "core.errors",
     "Ignored": "search.ignoring",
+    "Result": "results",
+    "Tracker": "output.tracking",
     "count": "counting",
+    "draw": "output.drawing",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
+    "read_image": "media.images",
     "read_video": "media.video",
     "track": "pipeline.tracks",
     "train": "training",
+    "write_image": "media.images",
 }
 __all__ = [
     "Config",
@@ -36,16 +45,27 @@ __all__ = [
     "Detector",
     "DetectorError",
     "Ignored",
+    "Result",
+    "Tracker",
     "count",
+    "draw",
     "evaluate",
     "load_dataset",
+    "read_image",
     "read_video",
     "track",
     "train",
+    "write_image",
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

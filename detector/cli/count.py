@@ -32,6 +32,7 @@ def count(
     overwrite: Switch = False,
     model: str = "default",
     threshold: float | None = None,
+    probability: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
     stride: int = 1,
@@ -76,7 +77,9 @@ def count(
     model
         A bundled model's name, or a model file.
     threshold
-        The lowest score that starts a track. Lower finds more people and more false alarms.
+        The lowest SVM margin that starts a track. Lower finds more people and more false alarms.
+    probability
+        The threshold as a probability, such as 0.9 for the 90% that pictures show.
     min_height
         The shortest person to look for, in pixels. Higher is faster.
     max_height
@@ -128,7 +131,9 @@ def count(
         threads=threads,
         timeout=timeout,
     )
-    search = Search(Detector.load(model), threshold, min_height, max_height)
+    detector = Detector.load(model)
+    threshold = detector.threshold_for(threshold, probability)
+    search = Search(detector, threshold, min_height, max_height)
     counting = count_each(search, zip(sources, cycle(scenes)), job, outputs)
     counted, failed = [], False
     try:

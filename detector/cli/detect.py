@@ -22,6 +22,7 @@ def detect(
     *sources: Annotated[str, Parameter(name="SOURCE")],
     model: str = "default",
     threshold: float | None = None,
+    probability: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
     ignore: Repeatable = None,
@@ -47,7 +48,9 @@ def detect(
     model
         A bundled model's name, or a model file.
     threshold
-        The lowest score to report. Lower finds more people and more false alarms.
+        The lowest SVM margin to report. Lower finds more people and more false alarms.
+    probability
+        The threshold as a probability, such as 0.9 for the 90% that pictures show.
     min_height
         The shortest person to look for, in pixels. Higher is faster.
     max_height
@@ -102,7 +105,9 @@ def detect(
         threads=threads,
         timeout=timeout,
     )
-    search = Search(Detector.load(model), threshold, min_height, max_height, ignoring(ignore or ()))
+    detector = Detector.load(model)
+    threshold = detector.threshold_for(threshold, probability)
+    search = Search(detector, threshold, min_height, max_height, ignoring(ignore or ()))
     if results:
         refuse_input(results, filter(None, [model, dataset]))
     failed = False

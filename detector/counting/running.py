@@ -39,6 +39,7 @@ def count(
     output: PathLike | None = None,
     overwrite: bool = False,
     threshold: float | None = None,
+    probability: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
     stride: int = 1,
@@ -64,6 +65,7 @@ def count(
         output=output, overwrite=overwrite, stride=stride, fps=fps, threads=threads, timeout=timeout
     )
     model = model if isinstance(model, Detector) else Detector.load(model)
+    threshold = model.threshold_for(threshold, probability)
     search = Search(model, threshold, min_height, max_height)
     counted = []
     for outcome in list(count_each(search, [(source, shapes)], job, outputs)):

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -26,7 +26,8 @@ from detector.media.opening import (
 )
 from detector.media.pixels import plain_pixels
 
-ImageLike = PathLike | Array | Image.Image
+Encoded = bytes | bytearray | memoryview | IO[bytes] | io.BufferedIOBase
+ImageLike = PathLike | Encoded | Array | Image.Image
 
 _FORMAT_OF = {suffix: kind for kind, suffixes in FORMATS.items() for suffix in suffixes.split()}
 IMAGE_SUFFIXES = frozenset(_FORMAT_OF)
@@ -54,7 +55,7 @@ class Header(NamedTuple):
 
 
 def read_image(source: ImageLike) -> Pixels:
-    """The pixels of a file, array or Pillow image. What is transparent becomes grey."""
+    """The pixels of a path, open file, bytes, array or Pillow image. Transparency becomes grey."""
     if isinstance(source, np.ndarray):
         return _from_array(source)
     if isinstance(source, Image.Image):
@@ -62,8 +63,8 @@ def read_image(source: ImageLike) -> Pixels:
             pixels = _from_pillow(source)
             return _upright(pixels, source.getexif().get(_ORIENTATION))
     if not isinstance(source, str | os.PathLike):
-        given = "None" if source is None else f"a {type(source).__name__}"
-        raise DetectorError(f"an image must be a path, an array or a Pillow image, not {given}")
+        with _explained(str(getattr(source, "name", "image"))):
+            return _from_file(_seekable(source))
     with _explained(source), Path(source).open("rb") as file:
         if Path(source).suffix.lower() in RAW_SUFFIXES:
             raise DetectorError(RAW_REFUSAL)
@@ -117,6 +118,24 @@ def _explained(name: PathLike) -> Iterator[None]:
     except Exception as error:
         cause = getattr(error, "strerror", None) or f"the image is damaged or cut short: {error}"
         raise DetectorError(f"{name}: {cause}") from None
+
+
+def _seekable(source: Encoded) -> IO[bytes]:
+    """The whole of a file, wherever it was left, or the rest of a pipe or a download."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
+    if isinstance(source, io.TextIOBase):
+        raise DetectorError('is open as text; open it with "rb"')
+    if not hasattr(source, "read"):
+        given = "None" if source is None else f"a {type(source).__name__}"
+        raise DetectorError(
+            f"must be a path, an open file, bytes, an array or a Pillow image, not {given}"
+        )
+    if getattr(source, "closed", False):
+        raise DetectorError("the file is closed")
+    with suppress(AttributeError, OSError):
+        source.seek(0)
+    return io.BytesIO(source.read())
 
 
 def _from_file(file: IO[bytes]) -> Pixels:

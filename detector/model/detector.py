@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,9 @@ from detector.media.images import ImageLike, read_image
 from detector.media.pixels import MAX_PIXELS
 from detector.model.card import Card
 from detector.model.exchange import is_opencv_model, read_opencv_model
+from detector.model.explaining import Explanation, explain
 from detector.model.file import read_model, write_model
+from detector.model.thresholds import choose_threshold
 from detector.search.cascade import search
 from detector.search.pyramid import in_range
 from detector.search.stage import Candidates, Stage
@@ -78,6 +80,12 @@ class Detector:
         log_odds = calibration.slope * (np.asarray(scores, np.float64) - calibration.midpoint)
         return (1 + np.tanh(log_odds / 2)) / 2
 
+    def threshold_for(
+        self, threshold: float | None = None, probability: float | None = None
+    ) -> float:
+        """The lowest margin to report, given either of these or neither."""
+        return choose_threshold(self.card, threshold, probability)
+
     def detect(
         self,
         image: ImageLike,
@@ -86,16 +94,16 @@ class Detector:
         max_height: float | None = None,
         threads: int | None = None,
         ignore: "Ignored | None" = None,
+        *,
+        probability: float | None = None,
     ) -> Detections:
-        """Find the people in a file, an array (RGB, BGR or grey) or a Pillow image.
+        """Find the people in a file, its bytes, an array (RGB, BGR or grey) or a Pillow image.
 
-        Heights are in pixels. `threshold` is an SVM margin, by default the model's own.
-        `threads` defaults to every core, and never changes the result. Whoever stands in
-        `ignore` is left out.
+        Heights are in pixels. `threshold` is an SVM margin, by default the model's own, and
+        `probability` is another way to give it. `threads` defaults to every core, and never
+        changes the result. Whoever stands in `ignore` is left out.
         """
-        threshold = self.threshold if threshold is None else threshold
-        if math.isnan(threshold):
-            raise DetectorError("the threshold must be a number, not NaN")
+        threshold = self.threshold_for(threshold, probability)
         picture = Picture(read_image(image), self.config.search.even_light)
         low, high = self.height_range(picture.size, min_height, max_height)
         with thread_map(threads, self._pixels_searched(picture.size, low)) as spread:
@@ -106,6 +114,10 @@ class Detector:
         best = self._best(found.take(wanted), picture)
         # Only now, so that someone who is ignored still suppresses the boxes on their parts.
         return best[~ignore.holds(best.xyxy, picture.size)] if ignore else best
+
+    def explain(self, image: ImageLike, **options: Any) -> Explanation:
+        """Detect, with the same options, and divide each score among the cells that gave it."""
+        return explain(self, image, **options)
 
     def height_range(
         self, size: tuple[int, int], low: float | None, high: float | None

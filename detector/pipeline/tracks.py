@@ -22,6 +22,7 @@ def track(
     model: Detector | PathLike = "default",
     *,
     threshold: float | None = None,
+    probability: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
     ignore: "Iterable[Points]" = (),
@@ -36,6 +37,7 @@ def track(
     are those of `detector detect --track`. A fault raises DetectorError after the results so far.
     """
     model = model if isinstance(model, Detector) else Detector.load(model)
+    threshold = model.threshold_for(threshold, probability)
     search = Search(model, threshold, min_height, max_height, ignoring(ignore))
     job = Job(track=True, stride=stride, fps=fps, threads=threads, timeout=timeout)
     problems = []

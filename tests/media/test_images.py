@@ -1,3 +1,4 @@
+import io
 import os
 import struct
 import threading
@@ -258,3 +259,24 @@ def test_damage_gives_pixels_or_one_clear_error(tmp_path_factory, suffix, place,
         assert read_image(path).dtype == np.uint8
     except DetectorError as error:
         assert path.name in str(error)
+
+
+def test_bytes_and_open_files_are_read_as_their_path_is(tmp_path):
+    path, exif = tmp_path / "turned.jpg", Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.arange(72, dtype=np.uint8).reshape(4, 6, 3)).save(path, exif=exif)
+    content, just_written = path.read_bytes(), io.BytesIO()
+    just_written.write(content)
+    reader, writer = os.pipe()
+    os.write(writer, content)
+    os.close(writer)
+    with path.open("rb") as file, os.fdopen(reader, "rb") as pipe:
+        for source in content, bytearray(content), memoryview(content), just_written, file, pipe:
+            np.testing.assert_array_equal(read_image(source), read_image(path))
+        assert not file.closed
+    with pytest.raises(DetectorError, match=r"turned\.jpg: the file is closed"):
+        read_image(file)
+    with path.open() as text, pytest.raises(DetectorError, match='with "rb"'):
+        read_image(text)
+    with pytest.raises(DetectorError, match="not an image"):
+        read_image(b"photo.jpg")
