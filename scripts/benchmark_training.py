@@ -79,7 +79,7 @@ def miss_rates(model: Detector, root: Path, seed: int, workers: int | None) -> s
     for name, stride in STRIDES.items():
         dataset = load_dataset(root / name)
         dataset = replace(dataset, samples=dataset.samples[::stride])
-        rates[name] = evaluate(model, dataset, workers=workers).log_average_miss_rate
+        rates[name] = evaluate(model, dataset, threads=workers).log_average_miss_rate
     rates["mean"] = np.mean(list(rates.values()))
     held_out = split(load_dataset(root / INRIA), 0.1, seed)[1]
     rates["INRIA held out"] = validate(model, held_out, workers).log_average_miss_rate
@@ -127,7 +127,7 @@ def main() -> None:
         if given.save:
             model.save(given.save)
         if unseen:
-            result = evaluate(model, unseen, workers=given.threads)
+            result = evaluate(model, unseen, threads=given.threads)
             print(f"COCO AP at IoU 0.5: {result.coco_average_precision_50:.3f}")
         elif given.case != "large":
             print(miss_rates(model, given.data, given.seed, given.threads))

@@ -12,8 +12,9 @@ from detector.core.errors import DetectorError
 from detector.core.files import Seal, check_writable
 
 if TYPE_CHECKING:
+    from detector.core.detections import Detections
     from detector.datasets import Dataset
-    from detector.evaluation import Evaluation
+    from detector.evaluation import Evaluation, Subset
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +26,15 @@ def evaluate(
     model: Repeatable = None,
     detections: Repeatable = None,
     threshold: float | None = None,
+    probability: float | None = None,
     min_height: float | None = None,
     max_height: float | None = None,
+    min_label_height: float = 0,
+    min_visibility: float = 0.5,
     track: Switch = False,
     fps: float | None = None,
     report: Path | None = None,
+    curves: Path | None = None,
     overwrite: Switch = False,
     json: Switch = False,
     person_names: Repeatable = None,
@@ -50,18 +55,26 @@ def evaluate(
         Results as COCO JSON, MOT text, CSV or JSON Lines. Repeat it to compare.
     threshold
         Where precision and recall are read. The default is each model's own, and none for results.
+    probability
+        The threshold as a probability, which detectors with different scores can share.
     min_height
-        The shortest person that models look for, in pixels. Every labelled person still counts.
+        The shortest person that models look for, in pixels. Those below it are missed.
     max_height
         The tallest person that models look for, in pixels.
+    min_label_height
+        Count only people of this height, and ignore the rest. The "reasonable" protocol has 50.
+    min_visibility
+        Count only people with this share in view. The "reasonable" protocol has 0.65.
     track
         Follow people through each sequence, and add MOTA, IDF1, HOTA and the count.
     fps
         Frames per second, for sequences that have no seqinfo.ini.
     report
         A web page (.html) to write, with the curves and the worst mistakes.
+    curves
+        A folder for the curves, as CSV and as figures for a paper.
     overwrite
-        Replace a page that this command did not write.
+        Replace a file that this command did not write.
     json
         Print the figures as one line of JSON for each detector.
     person_names
@@ -78,6 +91,7 @@ def evaluate(
     from detector.datasets import load_dataset
     from detector.evaluation.summary import as_json, as_text
     from detector.model import Detector
+    from detector.model.thresholds import check_thresholds
 
     files = detections or []
     names = model or ([] if files else ["default"])
@@ -85,7 +99,14 @@ def evaluate(
         check_writable(
             report, [data, *names, *files], is_ours=Seal.REPORT.is_on, overwrite=overwrite
         )
-    _check(report, threshold)
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise DetectorError(f"{report}: the report's name must end in .html")
+    if curves:
+        from detector.report.curves import check_curves, write_curves
+
+        check_curves(curves, [data, *names, *files], overwrite)
+    subset = evaluation.Subset(min_label_height, min_visibility)
+    check_thresholds(threshold, probability)
     check_threads(threads)
     if not names and (min_height or max_height):
         log.warning("The heights bound only a model's search; all the saved results count.")
@@ -93,7 +114,9 @@ def evaluate(
     whole = load_dataset(data, person_names=person_names)
     dataset = whole.for_evaluation()
     # Files come first, so that a fault in one is named before the long work.
-    saved = [_score_file(file, whole, category, threshold, track) for file in files]
+    saved = [
+        _score_file(file, whole, category, threshold, probability, subset, track) for file in files
+    ]
     with cluster(scheduler if models else None):
         searched = [
             evaluation.evaluate(
@@ -102,9 +125,11 @@ def evaluate(
                 min_height,
                 max_height=max_height,
                 threshold=threshold,
+                probability=probability,
+                subset=subset,
                 track=track,
                 fps=fps,
-                workers=threads,
+                threads=threads,
             )
             for one in models
         ]
@@ -116,16 +141,28 @@ def evaluate(
 
         write_report(report, scored, dataset.name, threads)
         log.info("Wrote %s", report)
+    if curves:
+        write_curves(curves, scored, overwrite=overwrite)
+        log.info("Wrote the curves in %s", curves)
 
 
 def _score_file(
-    file: str, dataset: "Dataset", category: int | None, threshold: float | None, track: bool
+    file: str,
+    dataset: "Dataset",
+    category: int | None,
+    threshold: float | None,
+    probability: float | None,
+    subset: "Subset",
+    track: bool,
 ) -> "Evaluation":
     from detector.evaluation import read_detections, score
     from detector.evaluation.tracks import why_not_tracks
 
     found = read_detections(file, dataset, category)
-    scored = score(found, dataset, -math.inf if threshold is None else threshold, file)
+    lowest = -math.inf if threshold is None else threshold
+    if probability is not None:
+        lowest = _score_with(probability, found, file)
+    scored = score(found, dataset, lowest, file, subset)
     if track and not scored.tracks:
         obstacle = why_not_tracks(dataset.samples, found)
         raise DetectorError(f"{file}: cannot score tracks: {obstacle}")
@@ -146,8 +183,12 @@ def _score_file(
     return scored
 
 
-def _check(report: Path | None, threshold: float | None) -> None:
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise DetectorError(f"{report}: the report's name must end in .html")
-    if threshold is not None and math.isnan(threshold):
-        raise DetectorError("--threshold must be a number")
+def _score_with(probability: float, found: "list[Detections]", file: str) -> float:
+    """The lowest of the saved scores that has this probability. Most detectors' scores are one."""
+    found = [one for one in found if len(one)]
+    if found and all(one.probabilities is not None for one in found):
+        likely = (one[one.to_table()["probability"] >= probability].scores for one in found)
+        return float(min(scores.min(initial=math.inf) for scores in likely))
+    if not all(0 <= one.scores.min() <= one.scores.max() <= 1 for one in found):
+        raise DetectorError(f"{file}: its scores are not probabilities; use --threshold")
+    return probability

@@ -59,10 +59,10 @@ def measured(entries: Iterable[Entry], reading: Reading) -> Iterator[tuple[Entry
 
 
 def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Reading) -> Sample:
-    people: dict[tuple[Box, int], None] = {}
+    people: dict[tuple[Box, int], float] = {}
     ignored: list[tuple[Box, int]] = []
     exhaustive = entry.exhaustive
-    for written, ignore, place, track in entry.labels:
+    for written, ignore, place, track, visible in entry.labels:
         box = _in_pixels(written, size) if entry.relative else written
         if box[2] <= box[0] or box[3] <= box[1]:
             reading.problems.append(f"{place}: the box has no area; left out")
@@ -80,7 +80,7 @@ def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Readin
         elif (box, track) in people:
             reading.problems.append(f"{place}: the box repeats an earlier one; left out")
         else:
-            people[box, track] = None
+            people[box, track] = min(visible, in_view)
     return Sample(
         entry.path.absolute(),  # cluster workers start in other folders
         as_boxes([box for box, _ in people]),
@@ -94,6 +94,7 @@ def as_sample(entry: Entry, size: Size, source: str, role: Role, reading: Readin
         role=role,
         ids=np.array([track for _, track in people], int) if entry.tracked else None,
         ignored_ids=np.array([track for _, track in ignored], int) if entry.tracked else None,
+        visibility=np.array([*people.values()]) if min(people.values(), default=1) < 1 else None,
     )
 
 

@@ -39,6 +39,8 @@ class Sample:
     """The track of each of `people`, from 1. None where the labels have no tracks."""
     ignored_ids: Indices | None = None
     """Likewise for `ignored`: the track of a person who is hidden or out of view, else 0."""
+    visibility: Floats | None = None
+    """The share of each of `people` that is in view. None where nobody is known to be hidden."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,8 @@ class Label(NamedTuple):
     """Where it is written, for messages."""
     track: int = 0
     """From 1, for a person whom a tracker should follow."""
+    visible: float = 1
+    """The share that nothing hides."""
 
 
 @dataclass(slots=True)
@@ -85,14 +87,17 @@ class Reading:
         place: str,
         ignore: bool = False,
         track: int = 0,
+        visible: float = 1,
     ) -> None:
         """Add a box of the class `name` as a person, an ignore region or background.
 
-        The name is None where the format itself says that this is a person.
+        The name is None where the format itself says that this is a person. A negative
+        `visible` share means unknown.
         """
         if name is None or self.is_person(name):
             self.names_a_person = True
-            entry.labels.append(Label(box, ignore, place, track))
+            ignore = ignore or mostly_hidden(visible)
+            entry.labels.append(Label(box, ignore, place, track, 1 if visible < 0 else visible))
         elif may_hold_people(name) and plain(name) not in self._background:
             self.ignored_classes[name] += 1
             entry.labels.append(Label(box, True, place))

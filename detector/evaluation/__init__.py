@@ -3,5 +3,6 @@
 from detector.evaluation.figures import Evaluation
 from detector.evaluation.results import read_detections
 from detector.evaluation.scoring import evaluate, score
+from detector.evaluation.subset import Subset
 
-__all__ = ["Evaluation", "evaluate", "read_detections", "score"]
+__all__ = ["Evaluation", "Subset", "evaluate", "read_detections", "score"]

@@ -11,6 +11,7 @@ from detector.core.arrays import Floats, Indices, Mask
 from detector.core.boxes import are_standing, heights
 from detector.core.folders import natural_order
 from detector.datasets.dataset import Sample
+from detector.evaluation.subset import EVERYONE, Subset
 from detector.evaluation.tracks import TrackFigures
 from detector.metrics import coco
 from detector.metrics.bootstrap import miss_rate_interval
@@ -45,6 +46,8 @@ class Evaluation:
     threshold: float
     tracks: TrackFigures | None = None
     """Given where both the results and the labels have track ids."""
+    subset: Subset = EVERYONE
+    """Who counts, in every figure but those of the tracks."""
 
     @property
     def images(self) -> int:

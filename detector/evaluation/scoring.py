@@ -13,6 +13,7 @@ from detector.core.errors import DetectorError
 from detector.core.parallel import each
 from detector.datasets.dataset import Dataset, Sample
 from detector.evaluation.figures import Evaluation
+from detector.evaluation.subset import EVERYONE, Subset
 from detector.evaluation.tracks import follow_samples, score_tracks, why_not_tracks
 from detector.media.frames import check_rate
 from detector.metrics.matching import ImageBoxes
@@ -28,30 +29,32 @@ def evaluate(
     *,
     max_height: float | None = None,
     threshold: float | None = None,
+    probability: float | None = None,
+    subset: Subset = EVERYONE,
     track: bool = False,
     fps: float | None = None,
-    workers: int | None = None,
+    threads: int | None = None,
 ) -> Evaluation:
     """Run `model` over the dataset and score it.
 
-    The heights bound the search only: every labelled person still counts. Precision and recall
-    are read at `threshold`, or else at the model's own. With `track`, people are followed through
-    each sequence, at `fps` frames a second if that is given, and the tracks are scored too.
+    The heights bound the search only: `subset` says who counts. Precision and recall are read at
+    `threshold` or `probability`, or else at the model's own. With `track`, people are followed
+    through each sequence, at `fps` frames a second if that is given, and the tracks are scored too.
     """
+    threshold = model.threshold_for(threshold, probability)
     dataset = dataset.for_evaluation()
     samples = _counted(dataset)
     if track:
         if obstacle := why_not_tracks(samples):
             raise DetectorError(f"{dataset.name}: cannot score tracks: {obstacle}")
         check_rate(fps)
-        found = follow_samples(model, samples, (min_height, max_height), threshold, fps, workers)
-        return score(found, replace(dataset, samples=samples), name=model.name)
+        found = follow_samples(model, samples, (min_height, max_height), threshold, fps, threads)
+        return score(found, replace(dataset, samples=samples), name=model.name, subset=subset)
     detect = partial(
         model.detect, threshold=-math.inf, min_height=min_height, max_height=max_height, threads=1
     )
-    found = list(each(detect, [sample.path for sample in samples], "Evaluating", workers))
-    threshold = model.threshold if threshold is None else threshold
-    return score(found, replace(dataset, samples=samples), threshold, model.name)
+    found = list(each(detect, [sample.path for sample in samples], "Evaluating", threads))
+    return score(found, replace(dataset, samples=samples), threshold, model.name, subset)
 
 
 def score(
@@ -59,6 +62,7 @@ def score(
     dataset: Dataset,
     threshold: float = -math.inf,
     name: str = "detections",
+    subset: Subset = EVERYONE,
 ) -> Evaluation:
     """Score any detector's results, given as one Detections per sample of the dataset.
 
@@ -77,8 +81,12 @@ def score(
     if not (np.isfinite(scores).all() and np.isfinite(boxes.xyxy).all()):
         raise DetectorError(f"{name}: a box or a score is not a finite number")
     order = np.lexsort((-scores, boxes.images))
+    order = order[subset.admits(boxes.xyxy[order])]
     tracks = None if why_not_tracks(samples, found) else score_tracks(found, samples)
-    return Evaluation(name, samples, boxes[order], scores[order], threshold, tracks)
+    samples = subset.of(samples)
+    if not any(len(sample.people) for sample in samples):
+        raise DetectorError(f"{dataset.name}: has no labelled people {subset}")
+    return Evaluation(name, samples, boxes[order], scores[order], threshold, tracks, subset)
 
 
 def evaluated(dataset: Dataset) -> list[int]:

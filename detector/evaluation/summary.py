@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from detector.evaluation.figures import Evaluation, HeightBand
+from detector.evaluation.subset import EVERYONE
 
 PROTOCOLS = {
     "log_average_miss_rate": "Dollár's protocol, 0.01 to 1 false positives per image",
@@ -45,7 +46,8 @@ def as_json(evaluation: Evaluation) -> dict[str, Any]:
     figures = {name: getattr(evaluation, name) for name in _FIGURES}
     bands = [_finite(asdict(band)) for band in evaluation.by_height]
     tracks = asdict(evaluation.tracks) if evaluation.tracks else {}
-    return _finite(figures) | tracks | {"by_height": bands, "protocols": PROTOCOLS}
+    rest = {"by_height": bands, "subset": asdict(evaluation.subset), "protocols": PROTOCOLS}
+    return _finite(figures) | tracks | rest
 
 
 def sections(evaluations: Sequence[Evaluation]) -> list[Section]:
@@ -97,7 +99,8 @@ def sections(evaluations: Sequence[Evaluation]) -> list[Section]:
 
 
 def counts(evaluation: Evaluation) -> str:
-    return f"Images: {evaluation.images:,}. People: {evaluation.people:,}."
+    which = "" if evaluation.subset == EVERYONE else f", {evaluation.subset}"
+    return f"Images: {evaluation.images:,}. People: {evaluation.people:,}{which}."
 
 
 def interval_note(evaluation: Evaluation) -> str:

@@ -12,7 +12,7 @@ from detector.report.gallery import Mistake, galleries, thumbnails
 
 
 def write_report(
-    path: PathLike, evaluations: Sequence[Evaluation], title: str, workers: int | None = None
+    path: PathLike, evaluations: Sequence[Evaluation], title: str, threads: int | None = None
 ) -> None:
     """Compare evaluations of the same images. The page holds crops of those images."""
     write_page(
@@ -25,9 +25,9 @@ def write_report(
         detectors=list(zip(evaluations, cycle(plots.COLOURS))),
         sections=sections(evaluations),
         interval_note=interval_note(evaluations[0]),
-        miss_rate_plot=plots.miss_rate(evaluations),
-        precision_plot=plots.precision_recall(evaluations),
-        galleries=galleries(evaluations, workers),
+        miss_rate_plot=plots.as_svg(plots.miss_rate(evaluations)),
+        precision_plot=plots.as_svg(plots.precision_recall(evaluations)),
+        galleries=galleries(evaluations, threads),
     )
 
 

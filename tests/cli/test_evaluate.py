@@ -93,3 +93,12 @@ def test_one_thread_also_makes_the_report(tmp_path, street, monkeypatch):
     options = ["--detections", str(empty), "--threads", "1", "--report", str(tmp_path / "a.html")]
     main(["evaluate", str(street), *options])
     assert threads == {get_ident()}
+
+
+@pytest.mark.parametrize("name", ["found.jsonl", "found.txt"])
+def test_a_probability_means_the_same_for_a_model_and_its_results(street, figures, tmp_path, name):
+    main(["detect", str(street / "img1"), "--threshold=-1", "--results", str(tmp_path / name)])
+    words = [street, "--model", "default", "--detections", tmp_path / name]
+    model, saved = figures(*words, "--probability", 0.99, "--curves", tmp_path / "curves")
+    assert 0 < model["recall"] == saved["recall"] < figures(street)[0]["recall"]
+    assert (tmp_path / "curves" / "miss-rate.pdf").exists()

@@ -69,7 +69,7 @@ def test_saved_results_score_as_the_model_does(street, tmp_path, source, track, 
     for dataset in (replace(whole, samples=whole.samples[first:]), later):
         direct, read = found[-len(dataset) :], read_detections(job.results, dataset)
         direct = [replace(one, xyxy=one.xyxy.round(2)) for one in direct]  # as they are written
-        expected = score(direct, dataset) if track else evaluate(MODEL, dataset, workers=1)
+        expected = score(direct, dataset) if track else evaluate(MODEL, dataset, threads=1)
         assert expected.average_precision > 0.1
         assert figures(score(read, dataset)) == pytest.approx(figures(expected), abs=2e-3)
         for ours, theirs in zip(direct, read, strict=True):

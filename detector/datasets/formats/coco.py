@@ -21,7 +21,6 @@ from detector.datasets.labels import (
     from_corner,
     is_score,
     mark_fractions,
-    mostly_hidden,
 )
 
 NAME = "COCO JSON"
@@ -117,9 +116,9 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
                 raise DetectorError(f"{place}.bbox: expected left, top, width and height")
             if entry := entries[str(each.image_id)]:
                 box = from_corner(*each.bbox) if each.bbox else NOWHERE
-                hidden = mostly_hidden(each.vis_ratio) or mostly_hidden(each.visibility)
-                ignore = each.iscrowd or each.ignore or hidden
-                reading.label(entry, names[each.category_id], box, place, ignore)
+                visible = min((s for s in (each.vis_ratio, each.visibility) if s >= 0), default=1)
+                ignore = bool(each.iscrowd or each.ignore)
+                reading.label(entry, names[each.category_id], box, place, ignore, visible=visible)
     found = list(filter(None, entries.values()))
     mark_fractions(found)
     yield from found

@@ -8,7 +8,7 @@ from detector.core.parsing import from_json
 from detector.core.text import lines, opening
 from detector.datasets.finder import image_folders
 from detector.datasets.formats.common import JsonBox, files_at
-from detector.datasets.labels import Entry, Reading, from_corner, mostly_hidden
+from detector.datasets.labels import Entry, Reading, from_corner
 
 NAME = "CrowdHuman odgt"
 
@@ -49,8 +49,8 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
             for each in line.gtboxes:
                 # A mask covers a crowd, a reflection or a picture of people.
                 name = "ignore" if each.tag == "mask" else each.tag
-                ignore = each.extra.ignore or mostly_hidden(_visible_share(each))
-                reading.label(entry, name, from_corner(*each.fbox), place, ignore)
+                box, visible = from_corner(*each.fbox), _visible_share(each)
+                reading.label(entry, name, box, place, each.extra.ignore, visible=visible)
             yield entry
 
 

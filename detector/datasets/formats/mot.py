@@ -122,8 +122,8 @@ def _add(
     box = from_corner(left - 1, top - 1, width, height)
     # Other datasets loaded alongside may have needed other person names.
     known = name == "pedestrian"
-    ignore = confidence == 0 or mostly_hidden(visible)
-    reading.label(frame, None if known else name, box, place, ignore, track if confidence else 0)
+    track = track if confidence else 0
+    reading.label(frame, None if known else name, box, place, confidence == 0, track, visible)
 
 
 def _stated(sequence: Path) -> dict[str, str]:

@@ -17,7 +17,6 @@ from detector.datasets.labels import (
     from_centre,
     from_corner,
     mark_fractions,
-    mostly_hidden,
 )
 from detector.datasets.names import split_named
 from detector.media.images import IMAGE_SUFFIXES
@@ -97,7 +96,8 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
             if any(written := [cells[column] for column in header.box_columns]):
                 box = header.to_box(*map(header.number, written))
                 name = row["class"] if "class" in header.columns else None
-                reading.label(entries[key], name, box, place, _ignore(row, header))
+                visible = header.number(row["visible"] or "1")
+                reading.label(entries[key], name, box, place, _flagged(row), visible=visible)
     mark_fractions(entries.values())
     yield from entries.values()
 
@@ -177,6 +177,5 @@ def _entry(
     return Entry(path, place, stated_size=size, split=split_named(row["split"]))
 
 
-def _ignore(row: dict[str, str], header: _Header) -> bool:
-    flagged = any(flag(row[name]) for name in ("ignore", "difficult", "crowd") if row[name])
-    return flagged or mostly_hidden(header.number(row["visible"] or "1"))
+def _flagged(row: dict[str, str]) -> bool:
+    return any(flag(row[name]) for name in ("ignore", "difficult", "crowd") if row[name])
