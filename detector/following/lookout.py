@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from detector.search.ignoring import Ignored
 
 _SAME_IOU = 0.5
-_MAX_IOU, _MAX_COVER = 0.55, 0.9
+_MAX_IOU = 0.55
 """Laxer than in a still, since the tracker sorts out a second box, and needs the person behind."""
 _REACH = np.array([-0.1, -0.05, 0.1, 0.05])
 """How far limbs and bags stick out of a box, in its heights."""
@@ -139,7 +139,8 @@ class Lookout:
         seen = Sightings.of(found.boxes, found.scores, frame.image)
         seen = seen.join(unchanged) if len(unchanged.scores) else seen
         standard = with_aspect(seen.boxes, self._model.aspect)
-        return seen.take(suppress(standard, seen.scores, _MAX_IOU, _MAX_COVER))
+        max_cover = self._model.config.search.max_cover
+        return seen.take(suppress(standard, seen.scores, _MAX_IOU, max_cover))
 
     def _stirring(self, seen: Sightings, time: float) -> Mask:
         changes = self._changes

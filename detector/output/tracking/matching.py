@@ -21,7 +21,7 @@ _KNOWN = 2.0
 """The log odds, before any evidence, of someone known against a newcomer."""
 _CLOTHES = 25.0
 """The log odds for each unit of likeness."""
-_EVEN_SIGHTING, _EVEN_TRACK = 0.33, 0.28
+_EVEN_SIGHTING, _EVEN_TRACK = 0.3, 0.28
 """The distances between clothes that say nothing. A whole track's colours are steadier."""
 _PER_SECOND_LOST, _PER_SECOND_OUTSIDE = 0.3, 4.0
 """What a gap takes from the log odds, and what more if the person was leaving the picture."""
@@ -46,7 +46,7 @@ def joins(ended: Sequence[Track], begun: Sequence[Track]) -> list[tuple[Track, T
     firsts = np.array([track.first for track in begun])
     scenes = np.array([track.scene for track in begun])
     for row, track in zip(odds, ended, strict=True):
-        row[scenes != track.scene] = 0
+        row[scenes != track.scene] = -np.inf
         row -= (_PER_SECOND_LOST + _PER_SECOND_OUTSIDE * track.left) * abs(firsts - track.last)
     return [(ended[i], begun[j], odds[i, j]) for i, j in _assign(odds)]
 

@@ -12,7 +12,7 @@ import numpy as np
 from detector.core.arrays import Floats, Indices
 from detector.core.jit import kernel, tight_kernel
 
-_ERRORS = (0.05, 0.04, 0.07)
+_ERRORS = (0.06, 0.06, 0.1)
 """Of a sighting, on each axis."""
 _SPEEDS = (0.6, 0.15, 0.1)
 """The usual ones, per second."""

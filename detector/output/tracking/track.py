@@ -46,19 +46,22 @@ class Track:
         self.id = 0
         self.blanks: list[tuple[float, float]] = []
         """The gaps in which it is too unsure where the person was."""
+        self._faint_from = math.inf
         self._origin = self.state[:, 0].tolist()
         self._evidence = self._stirred = 0.0
 
-    def extend(
-        self, row: Floats, clothes: Floats, *, stirring: bool, likeness: float, weight: float
-    ) -> None:
-        """Add a sighting, whose clothes count by `weight`."""
+    @property
+    def end(self) -> float:
+        """When it was last credibly seen. Faint pieces after that are only stepping stones."""
+        return min(self.last, self._faint_from)
+
+    def extend(self, row: Floats, clothes: Floats, likeness: float, *, stirring: bool) -> None:
         time, margin = float(row[TIME]), float(row[MARGIN])
         seconds = time - self.last
         motion.carry(self.state, self.last, row[None])
         self.path, self.last = np.concatenate((self.path, row[None])), time
-        self.clothes *= math.exp(-weight * seconds / _CLOTHES_FADE)
-        self.clothes += weight * clothes
+        self.clothes *= math.exp(-seconds / _CLOTHES_FADE)
+        self.clothes += clothes
         if margin + _VOUCH * max(likeness, 0) * self.credible >= 0:
             self.last_sure = time
         if not (self.credible and self.alive):
@@ -75,6 +78,10 @@ class Track:
         gap = later.first - self.last
         if gap > _FILLED_SECONDS or (gap > _SAFE_SECONDS and odds < _SURE_ODDS):
             self.blanks.append((self.last, later.first))
+        if later.credible:
+            self._faint_from = later._faint_from
+        elif self.credible:
+            self._faint_from = self.end
         self.path = np.concatenate((self.path, later.path))
         self.state, self.last, self.last_sure = later.state, later.last, later.last_sure
         self.open, self.left = later.open, later.left
@@ -84,7 +91,7 @@ class Track:
         self.alive |= later.alive
 
     def is_placed(self, time: float) -> bool:
-        return self.first <= time <= self.last and not any(a < time < b for a, b in self.blanks)
+        return self.first <= time <= self.end and not any(a < time < b for a, b in self.blanks)
 
     def until(self, time: float) -> Floats:
         return self.path[: self.path[:, TIME].searchsorted(time, "right")]

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from detector.core.arrays import Floats, Pixels
-from detector.core.boxes import areas, iou
+from detector.core.boxes import areas
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.output.tracking.matching import OPENING_SECONDS, joins, match
@@ -15,8 +15,8 @@ from detector.output.tracking.paths import COLUMNS, MARGIN, as_rows, boxes_of, s
 from detector.output.tracking.sightings import Sightings, View
 from detector.output.tracking.track import Track
 
-_OPENING_MARGIN, _FAINT_MARGIN = 0.6, 1.1
-"""How far below the threshold a box may score to open a track, and to continue one."""
+_FAINT_MARGIN = 1.1
+"""How far below the threshold a box may score and still continue a track."""
 _UNSEEN_SECONDS, _UNSURE_SECONDS = 0.35, 1.5
 """A track closes after this long with no sighting, or with only faint ones."""
 _SOUGHT_SECONDS, _RIVAL_SECONDS, MEMORY_SECONDS = 1.0, 2.5, 12.0
@@ -29,8 +29,6 @@ _KEPT_SECONDS = 2.0
 """Of each path's past, for smoothing."""
 _LEAVING_SECONDS, _IN_VIEW = 1.0, 0.7
 """Someone has left if, that much later, less than this share of them would be in the picture."""
-_CROWDED_IOU, _CROWDED_WEIGHT = 0.1, 0.3
-"""The colours in a box that overlaps others may be a neighbour's."""
 
 
 class Calibrated(Protocol):
@@ -140,18 +138,11 @@ class Tracker:
     def _link(self, seen: Sightings, time: float, view: View) -> None:
         rows = as_rows(seen.boxes, seen.scores - self.threshold, float(time), view.offset)
         rivals = [t for t in self._tracks if t.open or self._lost(t, time, _RIVAL_SECONDS)]
-        overlaps = (iou(seen.boxes, seen.boxes).sum(axis=1) - 1).tolist()
-        unclaimed = rows[:, MARGIN] >= -_OPENING_MARGIN
+        unclaimed = rows[:, MARGIN] >= 0
         for track, n, likeness in match(rivals, rows, seen.clothes):
             if track.open:
                 unclaimed[n] = False
-                track.extend(
-                    rows[n],
-                    seen.clothes[n],
-                    stirring=bool(seen.stirring[n]),
-                    likeness=likeness,
-                    weight=_CROWDED_WEIGHT if overlaps[n] > _CROWDED_IOU else 1.0,
-                )
+                track.extend(rows[n], seen.clothes[n], likeness, stirring=bool(seen.stirring[n]))
         for n in unclaimed.nonzero()[0].tolist():
             self._tracks.append(Track(rows[n], seen.clothes[n], self._scene))
 
@@ -174,7 +165,7 @@ class Tracker:
             self._tracks = [
                 track
                 for track in self._tracks
-                if track.open or time - track.last < MEMORY_SECONDS * track.credible
+                if track.open or time - track.end < MEMORY_SECONDS * track.credible
             ]
             for track in self._tracks:
                 track.forget_before(time - _KEPT_SECONDS)
@@ -190,7 +181,7 @@ class Tracker:
         if track.credible and not track.settled:
             return _is_ripe(track, time)
         begins = self._told < track.first - _LEAD_SECONDS <= time
-        ends = self._told <= track.last < time
+        ends = self._told <= track.end < time
         return not track.open and (begins or ends)
 
     def _join(self, time: float) -> bool:
@@ -200,9 +191,9 @@ class Tracker:
         joined = False
         # From the last back, so that a chain of tracks ends up in its first.
         for earlier, later, odds in sorted(joins(ended, begun), key=lambda pair: -pair[1].first):
-            wanted = earlier.last < time if earlier.settled else _is_ripe(earlier, time)
+            wanted = earlier.end < time if earlier.settled else _is_ripe(earlier, time)
             ripe = _is_ripe(later, time) or (wanted and _is_grown(later))
-            if ripe and later.first - earlier.last < MEMORY_SECONDS:
+            if ripe and later.first - earlier.end < MEMORY_SECONDS:
                 earlier.absorb(later, odds)
                 self._tracks.remove(later)
                 joined = True
