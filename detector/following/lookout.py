@@ -23,6 +23,8 @@ from detector.search.suppression import suppress
 if TYPE_CHECKING:
     from detector.search.ignoring import Ignored
 
+_FLOOR_LIFT = 0.35
+"""Faint boxes start no track. Only a moving camera needs them, to find people whom it lost."""
 _SAME_IOU = 0.5
 _MAX_IOU = 0.55
 """Laxer than in a still, since the tracker sorts out a second box, and needs the person behind."""
@@ -128,10 +130,12 @@ class Lookout:
         stages, stride = self._model.stages, self._model.stages[0].window.features.stride
         pixels = sum(tile.rows * tile.columns for tile in work) * stride**2
         settings = self._model.config.search
+        strict = self._changes.steady and self._tracker.threshold >= self._model.threshold
+        floors = [stage.settings.floor + _FLOOR_LIFT * strict for stage in stages]
         with thread_map(self._threads, pixels) as spread:
-            found = scan(picture, stages, work, settings, stages[0].settings.floor, spread)
+            found = scan(picture, stages, work, settings, floors[0], spread)
             found = found.take(self._overlaps(found.boxes, taken) < _SAME_IOU)
-            found = refine(picture, found, stages[1:], settings, spread=spread)
+            found = refine(picture, found, stages[1:], settings, floors[1:], spread)
         return found.take(in_range(found.boxes, *self._heights))
 
     def _merged(self, frame: Frame, found: Candidates, unchanged: Sightings) -> Sightings:

@@ -19,7 +19,7 @@ from detector.search.window import Window
 _QUICK_SECONDS, _WIDE_SECONDS = 0.25, 0.6
 _WIDE_ROUNDS = 3
 """Neighbouring levels go in different rounds, and most people show on two."""
-_SWEEP_SECONDS = 20.0
+_SWEEP_SECONDS = 30.0
 """This often everything counts as changed, in case someone came too faintly to be noticed."""
 _CHANGED = 0.15
 """The share of a person's box that must have changed in full, or more of it less."""

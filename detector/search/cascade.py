@@ -83,6 +83,8 @@ def refine(
 
 def distinct(found: Candidates, settings: SearchSettings, aspect: float) -> Candidates:
     """The candidates worth another look, best first."""
+    if len(found.scores) < 2:
+        return found
     boxes = with_aspect(found.boxes, aspect)
     return found.take(suppress(boxes, found.scores, settings.duplicate_iou))
 

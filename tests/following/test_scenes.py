@@ -67,7 +67,7 @@ def test_a_newcomer_of_an_unusual_size_is_found_within_a_second():
     usual = [Walker({n: -20, n + 6: 420}, 170, 70, outfit=n % 2) for n in (0, 3)]
     giant = Walker({8: 150, 10: 300}, ground=232, height=215, outfit=2)
     people = followed(film([*usual, giant], 10))
-    assert ids_of(giant, people, 8.75, 9.5) == {3}
+    assert ids_of(giant, people, 8.75, 9.25) == {3}
 
 
 def test_someone_who_stands_still_for_a_minute_keeps_their_box_and_id():

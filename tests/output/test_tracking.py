@@ -58,6 +58,18 @@ def test_a_flicker_is_not_a_person():
     assert tracker.count == 0
 
 
+def test_a_long_pause_in_the_frames_makes_people_new():
+    tracker = Tracker(RedFinder())
+    for time in (*np.arange(0, 1, 0.1), *np.arange(16, 17, 0.1)):
+        tracked = tracker.update(walkers((0, 1)), time)
+    assert tracked.ids.tolist() == [2]
+
+
+def test_an_endless_threshold_is_refused():
+    with pytest.raises(DetectorError, match="finite"):
+        Tracker(RedFinder(), threshold=-np.inf)
+
+
 def test_time_must_not_go_back():
     tracker = Tracker(RedFinder())
     tracker.update(walkers(), 5)

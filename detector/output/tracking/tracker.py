@@ -51,6 +51,8 @@ class Tracker:
 
     def __init__(self, model: Calibrated, rate: float = 25, threshold: float | None = None) -> None:
         self.threshold = model.threshold if threshold is None else threshold
+        if not math.isfinite(self.threshold):
+            raise DetectorError(f"tracking needs a finite threshold, not {self.threshold}")
         self.floor = self.threshold - _FAINT_MARGIN
         self.count = 0
         """How many people have been given an id."""
@@ -87,7 +89,8 @@ class Tracker:
                 f"a tracker's times must not go back: {time} after {self._observed}"
             )
         for track in self._tracks:
-            unseen = track.last < self._observed and time - track.last > _UNSEEN_SECONDS
+            missed = track.last < self._observed
+            unseen = time - track.last > (_UNSEEN_SECONDS if missed else MEMORY_SECONDS)
             unsure = self._observed - track.last_sure > _UNSURE_SECONDS
             if track.open and (unseen or unsure or view.cut):
                 self._close(track)
