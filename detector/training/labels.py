@@ -11,8 +11,9 @@ from detector.datasets.dataset import Sample
 _NEGATIVE_IOU = 0.3
 _NESTED = 0.7
 _IGNORED = 0.2
-_OTHER_SIZE = 2
-"""A window this many times as tall or as short as a label is not on that person, however loose."""
+_PART = 0.5
+"""Below this part of a label's height, a window is not on the whole person. A taller one may be,
+since a label can fit just what is in view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,8 @@ def is_negative(boxes: Floats, sample: Vetted, aspect: float) -> Mask:
     boxes = with_aspect(boxes, aspect)
     overlaps = iou(boxes, with_aspect(sample.people, aspect)).max(axis=1, initial=0)
     clear = (_cover(boxes, sample.ignored) < _IGNORED).all(axis=1)
-    ratios = heights(boxes)[:, None] / heights(sample.passed_over)
-    other_size = np.maximum(ratios, 1 / ratios) > _OTHER_SIZE
-    clear &= (other_size | (_cover(boxes, sample.passed_over) < _IGNORED)).all(axis=1)
+    parts = heights(boxes)[:, None] < _PART * heights(sample.passed_over)
+    clear &= (parts | (_cover(boxes, sample.passed_over) < _IGNORED)).all(axis=1)
     return (overlaps < _NEGATIVE_IOU) & clear & is_labelled(boxes, sample, aspect)
 
 

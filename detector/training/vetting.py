@@ -28,16 +28,16 @@ _DOUBTFUL = 1.3
 """How far below the typical margin a label is doubtful. A tenth of INRIA's are, half of COCO's."""
 _TIDY, _UNTIDY = 0.15, 0.35
 """The shares of doubtful labels from which, and up to which, a source is treated more strictly."""
-_LENIENT, _STRICT = 2.2, 0.2
+_LENIENT, _STRICT = 2.2, 0.0
 """How far below the typical margin a label may then be."""
 _TRUSTED_IOU, _LOOSE_IOU = 0.75, 0.55
 """With the best window. A label stays put above the first, and moves all the way at the second."""
 
-_PIXELS_PER_MISTAKE = 50e6
-"""In this much true background, about one window outscores the typical label."""
+_PIXELS_PER_MISTAKE = 15e6
+"""In this much true background, at most about one window outscores the typical label."""
 _SUSPECTS_PER_SURE = 10
 """For each unlabelled person who outscores the typical label, more score less."""
-_UNSAFE, _FEWEST_SURE = 10, 20
+_UNSAFE, _FEWEST_SURE = 3, 20
 """With that many times the mistakes expected, and at least this many, a source is taken to have
 more unlabelled people than the scout can find, and its background is not mined at all."""
 _SAFE_BACKGROUND = 1 / 3

@@ -56,7 +56,7 @@ def opinions(image, scores, reason=Reason.FITS):
 
 
 def test_only_an_untidy_source_loses_its_hard_people_and_hard_background():
-    samples = [Sample(Path(), source=name, size=(1000, 1000)) for name in ("tidy", "untidy") * 100]
+    samples = [Sample(Path(), source=name, size=(500, 600)) for name in ("tidy", "untidy") * 100]
     labels = [opinions(0, [-1, 0] + [1.5] * 28), opinions(1, [-1, 0] * 3 + [1.5] * 4)]
     strangers = [opinions(0, [2, 2, 0], Reason.UNLABELLED), opinions(1, [2] * 3 + [0] * 20, 6)]
     verdicts = judged(samples, np.concatenate(labels + strangers), 0.41)
