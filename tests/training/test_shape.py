@@ -46,7 +46,8 @@ def test_windows_and_heights_chosen_for_the_shape_are_kept():
     config = Config().updated(
         stages=[{"window": (96, 48), "person": 32}], search={"min_height": 70}
     )
-    assert card_for(config, labelled(2)).config == config
+    kept = card_for(config, labelled(2)).config
+    assert (kept.stages, kept.search.min_height) == (config.stages, 70)
 
 
 def test_what_cannot_be_learnt_is_refused():
