@@ -13,7 +13,7 @@ from detector.counting.crossing import Gate, Passage, Place
 from detector.counting.events import Event, Kind
 from detector.counting.scene import Scene
 from detector.counting.visiting import Area, Visit
-from detector.output.tracking.tracker import MEMORY_SECONDS
+from detector.output.tracking.roster import MEMORY_SECONDS
 from detector.results import Result
 
 _GONE_SECONDS = MEMORY_SECONDS + 1

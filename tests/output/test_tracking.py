@@ -101,7 +101,7 @@ def test_any_boxes_give_distinct_consecutive_ids_and_bounded_memory(seed, period
         assert len(set(people.ids)) == len(people) <= len(found)
         ids |= set(people.ids.tolist())
     assert ids == set(range(1, tracker.count + 1))
-    assert all(step * period - track.first < 18 for track in tracker._tracks)
+    assert all(step * period - track.first < 18 for track in tracker._roster.tracks)
 
 
 @given(st.lists(st.tuples(st.floats(0.02, 3), st.floats(-50, 50)), min_size=1, max_size=6))

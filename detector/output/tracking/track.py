@@ -10,6 +10,8 @@ from detector.output.tracking.paths import MARGIN, TIME
 
 _EVIDENCE = 0.15
 """The margins times seconds that make a track credible."""
+_MOST_DOUBT = 1.0
+"""However long a track has clung to the scenery, a person who takes it over soon counts."""
 _MOST_MARGIN, _MOST_SECONDS = 1.0, 0.2
 """What one sighting can count for."""
 _STIR_SECONDS, _STIR_FADES = 0.22, 2.0
@@ -124,6 +126,7 @@ class Track:
         # The first sighting has no duration until the second comes.
         margins = self.path[:, MARGIN] if len(self.path) == 2 else self.path[-1:, MARGIN]
         self._evidence += counted * sum(min(margin, _MOST_MARGIN) for margin in margins.tolist())
+        self._evidence = max(self._evidence, -_MOST_DOUBT)
         self.credible |= self._evidence >= _EVIDENCE
         self._stirred = self._stirred * math.exp(-seconds / _STIR_FADES) + counted * stirring
         x, y, size = (self.state[:, 0] - self._origin).tolist()

@@ -10,8 +10,9 @@ from detector.core.arrays import Floats, Pixels
 from detector.core.boxes import areas
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
-from detector.output.tracking.matching import OPENING_SECONDS, joins, match
+from detector.output.tracking.matching import OPENING_SECONDS, match
 from detector.output.tracking.paths import COLUMNS, MARGIN, as_rows, boxes_of, smoothed
+from detector.output.tracking.roster import MEMORY_SECONDS, Roster
 from detector.output.tracking.sightings import Sightings, View
 from detector.output.tracking.track import Track
 
@@ -19,14 +20,10 @@ _FAINT_MARGIN = 1.1
 """How far below the threshold a box may score and still continue a track."""
 _UNSEEN_SECONDS, _UNSURE_SECONDS = 0.35, 1.5
 """A track closes after this long with no sighting, or with only faint ones."""
-_SOUGHT_SECONDS, _RIVAL_SECONDS, MEMORY_SECONDS = 1.0, 2.5, 12.0
-"""How long a lost person is looked for, may lay claim to a sighting, and can get their id back."""
+_SOUGHT_SECONDS, _RIVAL_SECONDS = 1.0, 2.5
+"""How long a lost person is looked for, and may lay claim to a sighting."""
 _GLIMPSE_SECONDS = 0.4
 """A shorter track that ends in mid-picture is likelier part of someone known than someone new."""
-_LEAD_SECONDS = 0.35
-"""Someone who is first seen in mid-picture has been there a while, stepping out from behind."""
-_KEPT_SECONDS = 2.0
-"""Of each path's past, for smoothing."""
 _LEAVING_SECONDS, _IN_VIEW = 1.0, 0.7
 """Someone has left if, that much later, less than this share of them would be in the picture."""
 
@@ -57,9 +54,9 @@ class Tracker:
         self.count = 0
         """How many people have been given an id."""
         self._model, self._period = model, 1 / rate
-        self._tracks: list[Track] = []
+        self._roster = Roster()
         self._looks: deque[tuple[float, View]] = deque()
-        self._observed = self._told = self._tidied = -math.inf
+        self._observed = -math.inf
         self._scene = 0
         nobody = np.empty(0)
         self._nobody = Detections(np.empty((0, 4)), nobody, nobody, nobody.astype(int), nobody > 0)
@@ -78,7 +75,7 @@ class Tracker:
         """The boxes where the known people should be."""
         sought = [
             track.ahead(time)
-            for track in self._tracks
+            for track in self._roster.tracks
             if track.open or (self._lost(track, time, _SOUGHT_SECONDS) and not track.left)
         ]
         return boxes_of(np.array(sought).reshape(-1, COLUMNS), view.offset)
@@ -88,7 +85,7 @@ class Tracker:
             raise DetectorError(
                 f"a tracker's times must not go back: {time} after {self._observed}"
             )
-        for track in self._tracks:
+        for track in self._roster.tracks:
             missed = track.last < self._observed
             unseen = time - track.last > (_UNSEEN_SECONDS if missed else MEMORY_SECONDS)
             unsure = self._observed - track.last_sure > _UNSURE_SECONDS
@@ -102,15 +99,16 @@ class Tracker:
 
     def finish(self) -> None:
         """No more looks will come."""
-        for track in self._tracks:
+        for track in self._roster.tracks:
             if track.open:
                 self._close(track)
 
     def people_at(self, time: float) -> Detections:
         """Ask in order of time, and no later than the last look."""
         view, spacing = self._view_at(time)
-        self._settle(time)
-        present = [t for t in self._tracks if t.is_placed(time) and self._is_someone(t)]
+        for newcomer in self._roster.settle(time):
+            self._lead_in(newcomer, time)
+        present = [t for t in self._roster.tracks if t.is_placed(time) and self._is_someone(t)]
         if not present:
             return self._nobody
         rows = np.empty((len(present), COLUMNS))
@@ -140,67 +138,26 @@ class Tracker:
 
     def _link(self, seen: Sightings, time: float, view: View) -> None:
         rows = as_rows(seen.boxes, seen.scores - self.threshold, float(time), view.offset)
-        rivals = [t for t in self._tracks if t.open or self._lost(t, time, _RIVAL_SECONDS)]
+        rivals = [t for t in self._roster.tracks if t.open or self._lost(t, time, _RIVAL_SECONDS)]
         unclaimed = rows[:, MARGIN] >= 0
         for track, n, likeness in match(rivals, rows, seen.clothes):
             if track.open:
                 unclaimed[n] = False
                 track.extend(rows[n], seen.clothes[n], likeness, stirring=bool(seen.stirring[n]))
         for n in unclaimed.nonzero()[0].tolist():
-            self._tracks.append(Track(rows[n], seen.clothes[n], self._scene))
+            self._roster.tracks.append(Track(rows[n], seen.clothes[n], self._scene))
 
     def _close(self, track: Track) -> None:
         track.close()
         track.left = _is_outside(track.ahead(track.last + _LEAVING_SECONDS), self._looks[-1][1])
 
-    def _settle(self, time: float) -> None:
-        """Join the tracks that begin or end now. Until now, waiting could only bring evidence."""
-        if any(self._is_due(track, time) for track in self._tracks):
-            while self._join(time):
-                pass
-            for track in self._tracks:
-                if track.credible and not track.settled and _is_ripe(track, time):
-                    track.settled = True
-                    self._lead_in(track, time)
-        self._told = time
-        if time - self._tidied >= 1:
-            self._tidied = time
-            self._tracks = [
-                track
-                for track in self._tracks
-                if track.open or time - track.end < MEMORY_SECONDS * track.credible
-            ]
-            for track in self._tracks:
-                track.forget_before(time - _KEPT_SECONDS)
-
     def _lead_in(self, track: Track, time: float) -> None:
+        """Someone first seen in mid-picture was there just before, stepping out from behind."""
         if time < track.first < track.last - _GLIMPSE_SECONDS:
             row = track.behind(time - 1e-6, OPENING_SECONDS)  # just before, as it is no sighting
             cut = any(view.cut for when, view in self._looks if time < when <= track.first)
             if not (cut or _is_outside(row, self._looks[0][1])):
                 track.begin_at(row)
-
-    def _is_due(self, track: Track, time: float) -> bool:
-        if track.credible and not track.settled:
-            return _is_ripe(track, time)
-        begins = self._told < track.first - _LEAD_SECONDS <= time
-        ends = self._told <= track.end < time
-        return not track.open and (begins or ends)
-
-    def _join(self, time: float) -> bool:
-        # Even one sighting, which would get no id, helps to carry someone across a gap.
-        ended = [track for track in self._tracks if not track.open]
-        begun = [t for t in self._tracks if not t.settled and (t.credible or not t.open)]
-        joined = False
-        # From the last back, so that a chain of tracks ends up in its first.
-        for earlier, later, odds in sorted(joins(ended, begun), key=lambda pair: -pair[1].first):
-            wanted = earlier.end < time if earlier.settled else _is_ripe(earlier, time)
-            ripe = _is_ripe(later, time) or (wanted and _is_grown(later))
-            if ripe and later.first - earlier.end < MEMORY_SECONDS:
-                earlier.absorb(later, odds)
-                self._tracks.remove(later)
-                joined = True
-        return joined
 
     def _view_at(self, time: float) -> tuple[View, float]:
         """The view, and the seconds between the looks around `time`."""
@@ -213,15 +170,6 @@ class Tracker:
         ended, following = looks[1]
         share, (x0, y0), (x1, y1) = (time - began) / (ended - began), view.offset, following.offset
         return View(view.size, (x0 + share * (x1 - x0), y0 + share * (y1 - y0))), ended - began
-
-
-def _is_grown(track: Track) -> bool:
-    """Whether waiting would tell no more of how it began."""
-    return not track.open or track.last - track.first >= OPENING_SECONDS
-
-
-def _is_ripe(track: Track, time: float) -> bool:
-    return track.first <= time + _LEAD_SECONDS * _is_grown(track)
 
 
 def _is_outside(row: Floats, view: View) -> bool:
