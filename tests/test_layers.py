@@ -52,9 +52,10 @@ def test_detection_does_not_load_training_libraries():
         "detector.Detector.load().detect(numpy.zeros((200, 200), 'uint8'))\n"
         "print(*sys.modules)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    for _ in ("compiles", "starts from the cache"):
+        loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "numba" in loaded
-    assert not {"cvxopt", "sklearn", "matplotlib", "cv2", "av"} & set(loaded)
+    assert not {"cvxopt", "sklearn", "matplotlib", "cv2", "av", "scipy.linalg"} & set(loaded)
 
 
 def test_a_public_class_name_has_one_meaning():

@@ -1,5 +1,7 @@
 """The process around a command: its streams, its signals and its messages."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -13,6 +15,8 @@ from detector.core.masking import without_secrets
 
 log = logging.getLogger("detector")
 
+_ALLOCATIONS_PER_COLLECTION = 20_000
+
 
 @contextmanager
 def console(arguments: Sequence[str]) -> Iterator[None]:
@@ -23,6 +27,10 @@ def console(arguments: Sequence[str]) -> Iterator[None]:
     # Work is shared out by frame or picture, and OpenCV's own threads would only compete.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     with ExitStack() as stack:
+        # Imports make many objects and no garbage, so collect seldom, and not at exit.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        atexit.register(gc.freeze)
         log.addHandler(handler := _AboveProgressBar(arguments))
         log.setLevel(logging.INFO)
         stack.callback(log.removeHandler, handler)

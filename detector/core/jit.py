@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,7 +35,10 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import all that it can compile, SciPy's linear algebra included,
+            # which is a third of our start-up. Finished code needs only the runtime.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()

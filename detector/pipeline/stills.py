@@ -8,7 +8,7 @@ from pathlib import Path
 
 from detector.core.arrays import Pixels
 from detector.core.errors import DetectorError
-from detector.core.parallel import each
+from detector.core.parallel import cores, each, on_cluster, overlapped
 from detector.media.images import read_image
 from detector.pipeline.events import Update, failure
 from detector.pipeline.lane import Lane
@@ -40,7 +40,13 @@ def search_stills(part: Part, lane: Lane) -> Iterator[Update]:
     if (count := len(part.sources)) == 1:
         outcomes = map(partial(_look, lane.search, lane.threads), wanted)
     else:
-        looked = each(partial(_look, lane.search, 1), wanted, workers=lane.threads)
+        look = partial(_look, lane.search, 1)
+        # joblib polls for results, and a small picture is done sooner than it looks again.
+        looked = (
+            each(look, wanted)
+            if on_cluster()
+            else overlapped(look, wanted, lane.threads or cores())
+        )
         outcomes = lane.progress(looked, count, " pictures")
     for event, marked in outcomes:
         yield event
