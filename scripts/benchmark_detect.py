@@ -1,91 +1,101 @@
-"""Time the bundled models against their peers, on one core, at 640x480 and 1920x1080.
+"""The bundled models beside YOLOX-Nano: speed on one thread, and miss rates, with no options.
 
-    python scripts/benchmark_detect.py VIDEO_OR_FOLDER...
-
-Needs opencv-python 4.x. dlib is timed too if it is installed (`pip install dlib-bin`).
+With opencv-python 4.x, OpenCV's own people detector gets a row too.
 """
 
-import argparse
+import math
 import time
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 
 import cv2
+import cyclopts
 import numpy as np
-from skimage.feature import hog
+from benchmark_stand_in import people
+from yolox import Yolox
 
-from detector import Detector, read_video
+from detector import Detections, Detector, load_dataset, read_image
 from detector.core.arrays import Pixels
-from detector.datasets.names import images_in
-from detector.media.images import read_image
+from detector.core.parallel import each
+from detector.datasets import Dataset, Sample
+from detector.evaluation import score
 
-SIZES = {(640, 480): 8, (1920, 1080): 3}
-"""And how many frames are timed at each."""
+DATASETS = {
+    "INRIA Test": "INRIAPerson/Test",
+    "Fudan": "PennFudanPed",
+    "TUD-Campus": "MOT/TUD-Campus",
+    "MOT16-11": "MOT/MOT16-11",
+}
+TIMED = {"640x480": ("TUD-Campus", 8), "1920x1080": ("MOT16-11", 4)}
+"""The sequence of each size, and how many of its frames are timed."""
 ROUNDS = 3
-PEER = "OpenCV `detectMultiScale`"
 
-Contenders = dict[str, Callable[[Pixels], object]]
+Detect = Callable[[Pixels], Detections]
+"""From BGR pixels."""
 
 
-def contenders() -> Contenders:
-    cv2.setNumThreads(1)
-    opencv = cv2.HOGDescriptor()
-    opencv.setSVMDetector(opencv.getDefaultPeopleDetector())
-    calls: Contenders = {PEER: partial(opencv.detectMultiScale, winStride=(8, 8), scale=1.05)}
+def main(data: Path, weights: Path, *, only: list[str] | None = None) -> None:
+    """Print a Markdown table.
+
+    Parameters
+    ----------
+    data
+        The folder of public data.
+    weights
+        yolox_nano.onnx.
+    only
+        The rows to measure, if not all: default, fast, classic, YOLOX-Nano or OpenCV.
+    """
+    rows = {name: pair for name, pair in contenders(weights).items() if not only or name in only}
+    datasets = {name: load_dataset(data / path) for name, path in DATASETS.items()}
+    usual = [pair[0] for pair in rows.values()]
+    times = [milliseconds(usual, datasets[name], count) for name, count in TIMED.values()]
+    print(f"| | {' | '.join([*TIMED, *DATASETS])} |\n{'| --- ' * (len(TIMED | DATASETS) + 1)}|")
+    for (name, (_, eager)), speeds in zip(rows.items(), np.transpose(times), strict=True):
+        cells = [f"{speed:.3g} ms" for speed in speeds]
+        cells += [f"{miss_rate(eager, dataset):.1%}" for dataset in datasets.values()]
+        print(f"| {f'`{name}`' if name.islower() else name} | {' | '.join(cells)} |", flush=True)
+
+
+def contenders(weights: Path) -> dict[str, tuple[Detect, Detect]]:
+    """Each as it is timed, and with the low threshold that a whole curve needs."""
+    rows: dict[str, tuple[Detect, Detect]] = {}
     for name in ("default", "fast", "classic"):
-        calls[f"`{name}`"] = partial(Detector.load(name).detect, min_height=96, threads=1)
-    calls["`default`, two threads"] = partial(Detector.load().detect, min_height=96, threads=2)
-    calls["`default`, from 56 px"] = partial(Detector.load().detect, threads=1)
-    if find_spec("dlib"):
-        import dlib
-
-        # dlib ships no people detector. This one has five 80x80 templates and a scale step of 1.2.
-        calls["dlib's HOG face detector"] = dlib.get_frontal_face_detector()
-    calls["scikit-image `hog`, one scale, no search"] = partial(
-        hog, cells_per_block=(2, 2), channel_axis=-1
+        detect = partial(Detector.load(name).detect, threads=1)
+        rows[name] = detect, partial(detect, threshold=-math.inf)
+    network = Yolox(weights)
+    rows["YOLOX-Nano"] = (
+        lambda image: Detections(*network.detect(image)),
+        lambda image: Detections(*network.detect(image, lowest=0.01)),
     )
-    return calls
+    if hasattr(cv2, "HOGDescriptor"):
+        hog = cv2.HOGDescriptor()
+        hog.setSVMDetector(hog.getDefaultPeopleDetector())
+        rows["OpenCV"] = (lambda image: people(*hog.detectMultiScale(image)),) * 2
+    return rows
 
 
-def frames(source: Path, count: int) -> list[Pixels]:
-    if source.is_dir():
-        paths = images_in(source)
-        return [read_image(paths[k * len(paths) // count]) for k in range(count)]
-    return [frame.image.copy() for frame in islice(read_video(source), 0, 90 * count, 90)]
+def bgr(sample: Sample) -> Pixels:
+    return cv2.cvtColor(read_image(sample.path), cv2.COLOR_RGB2BGR)
 
 
-def milliseconds(calls: Contenders, images: list[Pixels]) -> dict[str, float]:
-    """The mean over images of the best of several rounds, in which all take turns."""
-    times = np.empty((ROUNDS, len(calls), len(images)))
+def milliseconds(calls: list[Detect], dataset: Dataset, count: int) -> list[float]:
+    """The mean over frames of the least CPU time in several rounds, in which all take turns."""
+    images = [bgr(dataset.samples[k * len(dataset) // count]) for k in range(count)]
+    times = np.empty((ROUNDS, len(calls), count))
     for attempt, contender, number in np.ndindex(times.shape):
-        start = time.perf_counter()
-        list(calls.values())[contender](images[number])
-        times[attempt, contender, number] = time.perf_counter() - start
-    return dict(zip(calls, 1000 * times.min(axis=0).mean(axis=1), strict=True))
+        start = time.process_time()
+        calls[contender](images[number])
+        times[attempt, contender, number] = time.process_time() - start
+    return list(1000 * times.min(axis=0).mean(axis=1))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("sources", nargs="+", type=Path, help="videos, or folders of frames")
-    sources = parser.parse_args().sources
-    if not hasattr(cv2, "HOGDescriptor"):
-        parser.error("OpenCV 5 has no HOGDescriptor: pip install 'opencv-python==4.14.*'")
-    calls, columns = contenders(), {}
-    for size, count in SIZES.items():
-        for source in sources:
-            name = source.parent.name if source.name == "img1" else source.name
-            images = [
-                cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames(source, count)
-            ]
-            columns[f"{name}, {size[0]}x{size[1]}"] = milliseconds(calls, images)
-    print(f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
-    for name in calls:
-        cells = (f"{ms[name]:.3g} ms, {ms[PEER] / ms[name]:.1f}x" for ms in columns.values())
-        print(f"| {name} | {' | '.join(cells)} |")
+def miss_rate(detect: Detect, dataset: Dataset) -> float:
+    counted = Dataset(dataset.name, tuple(sample for sample in dataset.samples if sample.counted))
+    found = list(each(lambda sample: detect(bgr(sample)), counted.samples))
+    return score(found, counted).log_average_miss_rate
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)
