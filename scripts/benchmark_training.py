@@ -117,7 +117,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         seen, unseen = data_for(given.case, given.data, Path(scratch), given.seed)
         wall, cpu = time.perf_counter(), time.process_time()
-        model = train(seen, config, workers=given.threads)
+        model = train(seen, config, threads=given.threads)
         print(
             f"{given.case}, seed {given.seed}: {time.perf_counter() - wall:.0f} s, "
             f"{time.process_time() - cpu:.0f} CPU s of which {sum(serial):.0f} serial, "

@@ -70,7 +70,7 @@ def train(
                 checkpoint=checkpoint,
                 resume=resume,
                 suspects=suspects,
-                workers=threads,
+                threads=threads,
             )
     except KeyboardInterrupt:
         log.info("Interrupted. Add --resume to continue from the last round.")

@@ -36,9 +36,9 @@ def train(
     checkpoint: PathLike | None = None,
     resume: bool = False,
     suspects: PathLike | None = None,
-    workers: int | None = None,
+    threads: int | None = None,
 ) -> Detector:
-    """Train a detector, or adapt `init`. The result does not depend on `workers`.
+    """Train a detector, or adapt `init`. The result does not depend on `threads`.
 
     Each round is saved in the file `checkpoint`, from which `resume` continues. `suspects` names a
     web page to write, with pictures of the labels that were passed over or seem to be missing.
@@ -58,7 +58,7 @@ def train(
 
     verdicts = saved.verdicts()
     if verdicts is None:
-        verdicts = _verdicts(training, card, init is not None, skipped, workers)
+        verdicts = _verdicts(training, card, init is not None, skipped, threads)
         saved.save_verdicts(verdicts)
     log.info("%s", summarise(verdicts, card.subject))
     if not suspects and verdicts["reason"].any():
@@ -66,12 +66,12 @@ def train(
     if suspects:
         from detector.training.suspects import write_suspects  # which loads matplotlib
 
-        write_suspects(suspects, training, verdicts, card.subject, workers)
+        write_suspects(suspects, training, verdicts, card.subject, threads)
     if not (verdicts["reason"] == Reason.FITS).any():
         raise DetectorError(f"{dataset.name}: has no label left to learn from")
 
-    album = Album(applied(training.samples, verdicts), card, skipped, workers)
-    held_out = HeldOut(validation.samples, skipped, workers)
+    album = Album(applied(training.samples, verdicts), card, skipped, threads)
+    held_out = HeldOut(validation.samples, skipped, threads)
     stages: tuple[Stage, ...] = ()
     for index in range(len(card.config.stages)):
         start = init.stages[index] if init else blank_stage(card, index)
@@ -83,7 +83,7 @@ def train(
         stages += (stage,)
         if validation and not init and len(stages) < len(card.config.stages):
             log.info("Stage %d: %s", len(stages), held_out.glance(_model(card, stages)))
-    seen = HeldOut([sample.for_scoring() for sample in album.samples], skipped, workers)
+    seen = HeldOut([sample.for_scoring() for sample in album.samples], skipped, threads)
     return finish(_model(card, stages), training.name, seen, held_out, init)
 
 
@@ -96,13 +96,13 @@ def settings_for(config: Config | PathLike | None, init: Detector | None) -> Con
 
 
 def _verdicts(
-    training: Dataset, card: Card, adapts: bool, skipped: Skipped, workers: int | None
+    training: Dataset, card: Card, adapts: bool, skipped: Skipped, threads: int | None
 ) -> Array:
     if not card.config.training.vet:
         return by_geometry(training.samples, card.subject, shapes=False)
     if adapts:
         return adapting.vet(training.samples, card.subject)
-    return vet(training.samples, card, skipped, workers)
+    return vet(training.samples, card, skipped, threads)
 
 
 def _model(card: Card, stages: Sequence[Stage]) -> Detector:

@@ -21,4 +21,4 @@ def unseen(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model(seen):
-    return train(seen, CONFIG, workers=1)
+    return train(seen, CONFIG, threads=1)

@@ -75,7 +75,7 @@ def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypat
 
 
 def test_the_number_of_workers_changes_nothing(model, seen):
-    assert_same(model, train(seen, CONFIG, workers=3))
+    assert_same(model, train(seen, CONFIG, threads=3))
 
 
 def test_an_interrupted_run_goes_on_from_its_last_round(seen, tmp_path, monkeypatch):
