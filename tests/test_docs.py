@@ -9,6 +9,7 @@ import json
 import re
 import shlex
 import shutil
+import textwrap
 from itertools import groupby, product
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from tests.datasets.writers import as_coco, as_inria
 from tests.following.scenes import film, save
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
@@ -122,7 +123,11 @@ def try_settings(text):
 def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "work"))
     namespace = {}
-    for language, text in FENCE.findall(page.read_text("utf-8")):
+    manual = page.read_text("utf-8")
+    if page.parent.name == "how-to":  # every step runs, with a recording for the camera
+        manual = re.sub(r"rtsp://[\w:@/]+", "walk.mp4", manual).replace(" --show", "")
+    for language, indented in FENCE.findall(manual):
+        text = textwrap.dedent(indented)
         if language == "python":
             try_python(text, page, namespace)
         elif language == "toml" and not re.search(r"^\[(project|tool)\b", text, re.MULTILINE):
