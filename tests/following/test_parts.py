@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from detector.core.boxes import around
 from detector.following.changes import FULL, Changes
 from detector.following.perspective import ANYWHERE, Perspective
+from detector.following.rounds import Rounds
 from detector.search.patches import WantedCells
 from detector.search.pyramid import tiles
 from tests.following.scenes import MODEL, SIZE, Walker, film
@@ -67,3 +68,14 @@ def test_the_perspective_is_learnt_and_extended():
     for height in (60, 100, 250):
         low, high = perspective.band(height)
         assert -0.6 * height < low - (50 + 2 * height) < 0 < high - (50 + 2 * height) < 0.6 * height
+
+
+def test_a_change_where_nobody_usually_is_gets_the_wide_round_but_not_the_quick_one():
+    changes = Changes(np.zeros((600, 800), np.uint8), (800, 600))
+    rounds = Rounds({60.0: list(tiles(800, 600, 60, WINDOW))}, WINDOW, changes, hurried=False)
+    heights = np.linspace(55, 90, 100)
+    rounds.learn(0, around(np.outer(heights, (4, 1.5)), 0.4 * heights, heights), np.ones(100))
+    nothing, low = np.zeros((2, 75, 100), np.uint8)
+    low[60:70, 40:45] = FULL
+    assert rounds.tiles(0, nothing)
+    assert [bool(rounds.tiles(time, low)) for time in (0.3, 0.55, 0.65)] == [False, False, True]
