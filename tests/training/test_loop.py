@@ -67,9 +67,10 @@ def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypat
     monkeypatch.setattr(photo.Photo, "_luck", lambda _: (1, 0.5))
     album = Album([Vetted(**vars(seen.samples[0]))], model.card, Skipped(len(seen)), 1)
     stages, picture = (*model.stages, model.stages[1]), Picture(read_image(seen.samples[0].path))
+    whole = CONFIG.updated(search={"cut_off": 0}).search
     for count in (1, 1, 3):
         [(_, boxes)] = album.visit(photo.Photo.proposals, [0], stages[:count], "")
-        found = search(picture, stages[:count], CONFIG.search, (56, math.inf), [-1.8, -99, -99])
+        found = search(picture, stages[:count], whole, (56, math.inf), [-1.8, -99, -99])
         np.testing.assert_allclose(boxes, distinct(found, CONFIG.search, 0.41).boxes)
     assert len(scans) == 1
 
