@@ -1,12 +1,14 @@
 """`detector detect --track --json` beside YOLOX-Nano with ByteTrack. Needs the ffmpeg program."""
 
-import resource
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import cyclopts
 from PIL import Image
@@ -72,7 +74,7 @@ def speed(data: Path, vtest: Path, *, yolox: Path, clips: Path, repeats: int = 4
     }.items():
         path = clips / f"{video.stem}-{repeats}{video.suffix}"
         long = _made(path, "-stream_loop", repeats - 1, "-i", video, "-c", "copy")
-        (ours, lines), (peer, _) = _cpu([*OURS, long]), _cpu([*PEER, yolox, long])
+        (peer, _), (ours, lines) = _side_by_side([*PEER, yolox, long], [*OURS, long])
         each = 1000 / (frames := lines.count("\n"))
         row = f"{frames:,} | {ours * each:.2f} | {peer * each:.2f} | {peer / ours:.1f}x"
         print(f"| {name} | {row} |", flush=True)
@@ -91,7 +93,9 @@ def empty(data: Path, *, clips: Path, frames: int = 10_000) -> None:
     )
     path = clips / f"empty-{frames}.mp4"
     video = _made(path, "-i", street, "-vf", weather, "-frames:v", frames, *H264)
-    (ours, lines), (decoding, _) = _cpu([*OURS, video]), _cpu([sys.executable, "-c", DECODE, video])
+    (ours, lines), (decoding, _) = _side_by_side(
+        [*OURS, video], [sys.executable, "-c", DECODE, video]
+    )
     boxes = lines.count('"box"')
     print(
         f"{ours:.1f} s against {decoding:.1f} s to decode: {ours / decoding:.2f}x. {boxes} boxes."
@@ -110,10 +114,22 @@ def _made(path: Path, *arguments: object) -> Path:
 
 def _cpu(command: list) -> tuple[float, str]:
     """The seconds that a command takes, and what it prints."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+    words = list(map(str, command))
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        printed = child.stdout.read().decode()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(words)}")
+    return usage.ru_utime + usage.ru_stime, printed
+
+
+def _side_by_side(slow: list, quick: list) -> list[tuple[float, str]]:
+    """`quick` is repeated while `slow` runs, so that a machine's changing pace affects both."""
+    with ThreadPoolExecutor(1) as pool:
+        long, short = pool.submit(_cpu, slow), [_cpu(quick)]
+        while not long.done():
+            short.append(_cpu(quick))
+    return [long.result(), (fmean(seconds for seconds, _ in short), short[0][1])]
 
 
 def _sequence(video: Path, scratch: Path) -> Path:

@@ -39,7 +39,7 @@ def write_model(path: PathLike, card: Card, stages: Sequence[Stage]) -> None:
     for index, stage in enumerate(stages):
         arrays |= {f"weights_{index}": stage.weights, f"biases_{index}": stage.biases}
     with atomic(path) as draft, draft.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
+        np.savez(file, **arrays)  # type: ignore[arg-type]
 
 
 def read_model(path: Path) -> tuple[Card, tuple[Stage, ...]]:

@@ -112,7 +112,7 @@ class Checkpoint:
     def _save(self, **of_the_round: Array) -> None:
         if self._path:
             with atomic(self._path) as draft, draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **(self._arrays | of_the_round))
+                np.savez(file, **(self._arrays | of_the_round))  # type: ignore[arg-type]
 
 
 def _describe(window: Window, images: Array, places: Floats, photo: Photo) -> Floats:

@@ -7,7 +7,6 @@ joined later, when there is a second of each to go by.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from detector.core.arrays import Floats, Indices
 from detector.output.tracking import motion
@@ -64,5 +63,7 @@ def _clothes(tracks: Sequence[Track]) -> Floats:
 
 def _assign(odds: Floats) -> list[tuple[int, int]]:
     """The rows and columns of the likeliest assignment."""
+    from scipy.optimize import linear_sum_assignment
+
     rows, columns = linear_sum_assignment(np.maximum(odds, 0), maximize=True)
     return [pair for pair in zip(rows.tolist(), columns.tolist(), strict=True) if odds[pair] > 0]
