@@ -1,4 +1,4 @@
-"""`detector detect --track --json` beside YOLOX-Nano with ByteTrack. Needs the ffmpeg program."""
+"""`detector detect --track --json` beside YOLOX-Nano with ByteTrack. Needs Linux and ffmpeg."""
 
 import os
 import shutil
@@ -124,7 +124,8 @@ def _cpu(command: list) -> tuple[float, str]:
 
 
 def _side_by_side(slow: list, quick: list) -> list[tuple[float, str]]:
-    """`quick` is repeated while `slow` runs, so that a machine's changing pace affects both."""
+    """`quick` repeats while `slow` runs, on one core, so that its changing pace affects both."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     with ThreadPoolExecutor(1) as pool:
         long, short = pool.submit(_cpu, slow), [_cpu(quick)]
         while not long.done():
