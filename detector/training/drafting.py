@@ -17,6 +17,7 @@ from detector.datasets.formats import cvat
 from detector.media.images import write_image
 from detector.media.video import read_video
 from detector.model import Detector
+from detector.pipeline.sources import find_sources
 from detector.pipeline.tracks import track
 from detector.results import Result
 
@@ -38,19 +39,19 @@ def draft_labels(
     threads: int | None = None,
 ) -> list[Result]:
     """Make a new folder of `images` and CVAT's `annotations.xml`, and give the frames chosen."""
-    video, folder = Path(video), Path(folder).resolve()
-    if not video.is_file():
-        raise DetectorError("labelling needs a video file; record a stream or camera first")
+    video, folder = _recording(video), Path(folder)
     if frames < 1:
         raise DetectorError(f"the number of frames must be 1 or more, not {frames}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise DetectorError(f"{folder}: is not an empty folder, and may hold corrected labels")
-    check_place(folder.parent / "any-file")
+    # A folder that exists may be all that can be written, as with a container's volume.
+    first = folder / "annotations.xml" if folder.exists() else folder
+    check_place(first)
     results = _spaced(track(video, model, min_height=min_height, threads=threads))
     chosen = {result.frame: result for result in most_varied(results, frames)}
 
     # The folder is filled only once all is written, so a run that is cut short can be repeated.
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=first.parent) as scratch:
         draft, images = Path(scratch), {}
         (draft / "images").mkdir()
         with read_video(video, threads=threads) as footage:
@@ -69,6 +70,17 @@ def draft_labels(
         for name in ("images", "annotations.xml"):
             shutil.move(draft / name, folder / name)
     return list(chosen.values())
+
+
+def _recording(video: PathLike) -> Path:
+    sources, problems = find_sources([video])
+    if problems:
+        raise problems[0]
+    if sources[0].kind == "stream":
+        raise DetectorError("labelling needs a video file; record a stream or camera first")
+    if sources[0].kind == "picture" or not Path(video).is_file():
+        raise DetectorError(f"{video}: labelling needs one video file")
+    return Path(video)
 
 
 def _spaced(results: Iterable[Result]) -> list[Result]:

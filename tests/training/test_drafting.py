@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -10,6 +13,7 @@ from detector.media.encoding import VideoWriter
 from detector.media.images import read_image, write_image
 from detector.results import Result
 from detector.training.drafting import most_varied
+from tests.following.scenes import film, save
 
 
 def test_drafts_fit_their_frames_load_as_a_dataset_and_are_never_replaced(tmp_path):
@@ -56,3 +60,32 @@ def test_a_brief_event_is_chosen_over_a_long_stillness():
         return Result("", frame, frame, 400, 300, Detections(boxes, np.ones(1)))
 
     assert [one.frame for one in most_varied([*map(result, range(100))], 3)] == [0, 37, 99]
+
+
+@pytest.mark.parametrize(
+    ("video", "folder", "message"),
+    [
+        ("typo.mp4", "drafts", "typo.mp4: no such file"),
+        ("photo.jpg", "drafts", "photo.jpg: labelling needs one video file"),
+        (".", "drafts", ".: labelling needs one video file"),
+        ("walk.mp4", "new/drafts", "new/drafts: the folder new does not exist"),
+    ],
+)
+def test_a_refusal_names_what_was_typed(tmp_path, monkeypatch, capsys, video, folder, message):
+    monkeypatch.chdir(tmp_path)
+    Path("walk.mp4").write_text("never opened")
+    write_image("photo.jpg", np.zeros((200, 200), np.uint8))
+    with pytest.raises(SystemExit):
+        main(["label", video, "-o", folder])
+    assert capsys.readouterr().err == f"error: {message}\n"
+    assert not Path(folder).exists()
+
+
+def test_an_empty_folder_is_filled_though_its_parent_is_read_only(tmp_path, monkeypatch):
+    video, folder = save(film([], 0.5), tmp_path / "walk.mp4"), tmp_path / "volume"
+    folder.mkdir()
+    before, access = tmp_path.stat().st_mtime_ns, os.access
+    monkeypatch.setattr(os, "access", lambda at, mode: at != tmp_path and access(at, mode))
+    main(["label", str(video), "-o", str(folder), "--threads", "1"])
+    assert sorted(path.name for path in folder.iterdir()) == ["annotations.xml", "images"]
+    assert tmp_path.stat().st_mtime_ns == before
