@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import zipfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from detector.core.arrays import Array, Floats
 from detector.core.errors import DetectorError
-from detector.core.files import atomic
+from detector.core.files import atomic, holds_data
 from detector.core.settings import TrainingSettings
 from detector.datasets.dataset import Dataset
 from detector.model import Detector
@@ -37,13 +38,17 @@ class Checkpoint:
 
     @classmethod
     def of(cls, path: Path, dataset: Dataset, card: Card, init: Detector | None) -> "Checkpoint":
-        """For the run that these decide."""
+        """For the run that these decide. `path` may hold nothing but a checkpoint."""
+        if holds_data(path):
+            _read(path)
         digest = hashlib.sha256(card.model_dump_json().encode())
         for stage in init.stages if init else ():
             digest.update(stage.weights.tobytes())
+        sources: dict[str, int] = {}  # each is split and vetted by itself
         for sample in dataset.samples:
+            source = sources.setdefault(sample.source, len(sources))
             size = sample.path.stat().st_size if sample.path.exists() else 0
-            image = ascii((sample.path.name, size, sample.exhaustive)).encode()
+            image = ascii((source, sample.path.name, size, sample.exhaustive)).encode()
             digest.update(image + sample.people.tobytes() + sample.ignored.tobytes())
         return cls(path, digest.hexdigest())
 
@@ -51,14 +56,11 @@ class Checkpoint:
         if not (self._path and self._path.exists()):
             logging.getLogger("detector").info("Nothing was saved, so training starts afresh.")
             return
-        try:
-            with self._path.open("rb") as file:
-                arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-        except (zipfile.BadZipFile, ValueError, EOFError):
-            raise DetectorError(f"{self._path}: is not a checkpoint, or is damaged") from None
-        if str(arrays.get("digest")) != str(self._arrays["digest"]):
+        arrays = _read(self._path)
+        if str(arrays["digest"]) != str(self._arrays["digest"]):
             raise DetectorError(
-                f"{self._path}: was made with other data or settings, so it cannot be resumed"
+                f"{self._path}: was made with other data or settings, so it cannot be resumed; "
+                "delete it to start afresh"
             )
         self._arrays = arrays
 
@@ -113,6 +115,14 @@ class Checkpoint:
         if self._path:
             with atomic(self._path) as draft, draft.open("wb") as file:
                 np.savez(file, **(self._arrays | of_the_round))  # type: ignore[arg-type]
+
+
+def _read(path: Path) -> dict[str, Array]:
+    with suppress(zipfile.BadZipFile, ValueError, EOFError), path.open("rb") as file:
+        archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
+        if "digest" in archive:
+            return dict(archive)
+    raise DetectorError(f"{path}: is not a checkpoint, or is damaged")
 
 
 def _describe(window: Window, images: Array, places: Floats, photo: Photo) -> Floats:
