@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from detector.core.boxes import as_boxes
 from detector.core.detections import Detections
 from detector.core.errors import DetectorError
 from detector.core.parallel import each
@@ -75,11 +76,14 @@ def score(
         raise DetectorError(f"{name}: results for {len(found)} images, not all {len(dataset)}")
     dataset = replace(dataset, samples=tuple(dataset.samples[index] for index in kept))
     samples = _counted(dataset)
-    found = [one for one, sample in zip(found, dataset.samples, strict=True) if sample.counted]
+    pairs = zip(found, dataset.samples, strict=True)
+    found = [_as_arrays(one, name, sample) for one, sample in pairs if sample.counted]
     boxes = ImageBoxes.join([one.xyxy for one in found])
     scores = np.concatenate([one.scores for one in found], dtype=np.float64)
     if not (np.isfinite(scores).all() and np.isfinite(boxes.xyxy).all()):
         raise DetectorError(f"{name}: a box or a score is not a finite number")
+    if (boxes.xyxy[:, 2:] < boxes.xyxy[:, :2]).any():
+        raise DetectorError(f"{name}: a box ends before it starts; give x0, y0, x1, y1, not sizes")
     order = np.lexsort((-scores, boxes.images))
     order = order[subset.admits(boxes.xyxy[order])]
     tracks = None if why_not_tracks(samples, found) else score_tracks(found, samples)
@@ -95,6 +99,17 @@ def evaluated(dataset: Dataset) -> list[int]:
     if not kept:
         dataset.for_evaluation()  # which says why
     return kept
+
+
+def _as_arrays(found: Detections, name: str, sample: Sample) -> Detections:
+    """Other detectors give lists, a column of scores, or a shapeless nothing."""
+    boxes, scores = np.asarray(found.xyxy), np.ravel(found.scores)
+    if boxes.shape != (len(scores), 4) and (boxes.size or scores.size):
+        raise DetectorError(
+            f"{name}: {sample.path.name} has {len(scores)} scores, so its boxes need the shape "
+            f"({len(scores)}, 4), not {boxes.shape}"
+        )
+    return replace(found, xyxy=as_boxes(boxes), scores=scores)
 
 
 def _counted(dataset: Dataset) -> tuple[Sample, ...]:

@@ -45,7 +45,7 @@ class Subset:
 
     def admits(self, found: Floats) -> Mask:
         """Which detections are tall enough to count."""
-        return heights(found).clip(0) >= self.min_height / _HEIGHT_SLACK
+        return heights(found) >= self.min_height / _HEIGHT_SLACK
 
     def _narrowed(self, sample: Sample) -> Sample:
         visibility = np.ones(len(sample.people)) if sample.visibility is None else sample.visibility

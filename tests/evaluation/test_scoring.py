@@ -188,8 +188,18 @@ def test_each_height_is_judged_against_all_false_positives():
         ([NOTHING], [], "no labelled people"),
         ([], [person(0)], "results for 0 images"),
         ([Detections(as_boxes(person(0)), np.array([np.nan]))], [person(0)], "not a finite"),
+        ([Detections([person(0)], [2, 1])], [person(0)], r"shape \(2, 4\), not \(1, 4\)"),
+        ([Detections([[300, 0, 41, 100]], [1])], [person(0)], "give x0, y0, x1, y1"),
     ],
 )
 def test_what_cannot_be_scored_is_refused(found, people, message):
     with pytest.raises(DetectorError, match=message):
         score(found, dataset_of(people))
+
+
+@pytest.mark.parametrize("nothing", [(), [], np.array([])])
+def test_results_are_taken_as_other_detectors_give_them(nothing):
+    data = Dataset("data", tuple(Sample(Path(name), as_boxes(person(0))) for name in "abc"))
+    lists, column = Detections([person(0)], [1]), Detections([person(0)], np.ones((1, 1)))
+    scored = score([lists, Detections(nothing, nothing), column], data)
+    assert (scored.recall, scored.precision) == (2 / 3, 1)
