@@ -43,7 +43,7 @@ class Sample:
     """The share of each of `people` that is in view. None where nobody is known to be hidden."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Samples in a fixed order.
 
@@ -65,6 +65,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.samples)
+
+    def __repr__(self) -> str:
+        people = sum(len(sample.people) for sample in self.samples)
+        return f"Dataset({self.name!r}, images={len(self)}, people={people})"
 
     def for_training(self) -> "Dataset":
         """Without the validation and test splits of any root that has several splits."""

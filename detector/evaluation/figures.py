@@ -49,6 +49,9 @@ class Evaluation:
     subset: Subset = EVERYONE
     """Who counts, in every figure but those of the tracks."""
 
+    def __repr__(self) -> str:
+        return f"Evaluation({self.name!r}, log_average_miss_rate={self.log_average_miss_rate:.3f})"
+
     @property
     def images(self) -> int:
         return len(self.samples)

@@ -203,3 +203,10 @@ def test_results_are_taken_as_other_detectors_give_them(nothing):
     lists, column = Detections([person(0)], [1]), Detections([person(0)], np.ones((1, 1)))
     scored = score([lists, Detections(nothing, nothing), column], data)
     assert (scored.recall, scored.precision) == (2 / 3, 1)
+
+
+def test_a_notebook_shows_a_dataset_and_its_evaluation_in_a_line():
+    data = Dataset("data", (Sample(Path("a.jpg"), as_boxes([person(0), person(100)])),) * 500)
+    scored = score([Detections([person(0)], [1])] * 500, data, name="half")
+    assert repr(data) == "Dataset('data', images=500, people=1000)"
+    assert repr(scored) == "Evaluation('half', log_average_miss_rate=0.500)"
