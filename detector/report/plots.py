@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, NullLocator, PercentFormatter
 
 from detector.core.arrays import Floats, Pixels
@@ -33,9 +34,13 @@ def miss_rate(evaluations: Sequence[Evaluation]) -> Axes:
     axes.axvspan(REFERENCE_RATES[0], REFERENCE_RATES[-1], color="#f0f3f6", zorder=0)
     for evaluation, colour in zip(evaluations, cycle(COLOURS)):
         # The axes have no zero, and past its last detection a detector finds nobody more.
-        rates = evaluation.curve.false_positives_per_image.clip(_LOWEST_RATE, _HIGHEST_RATE)
+        rates = evaluation.curve.false_positives_per_image
         misses = (1 - evaluation.curve.recall).clip(ticks[0])
-        _draw(axes, evaluation, np.r_[rates, _HIGHEST_RATE], np.r_[misses, misses[-1]], colour)
+        x = np.r_[rates, np.inf].clip(_LOWEST_RATE, _HIGHEST_RATE)
+        y = np.r_[misses, misses[-1]]
+        # What is beyond either end would otherwise be drawn along that edge.
+        first, last = np.searchsorted(rates, (_LOWEST_RATE, _HIGHEST_RATE), "right") - 1
+        _draw(axes, evaluation, x, y, colour).set_ydata(y.clip(y[last], y[first]))
     return axes
 
 
@@ -60,10 +65,11 @@ def _axes(across: str, up: str) -> Axes:
     return axes
 
 
-def _draw(axes: Axes, evaluation: Evaluation, x: Floats, y: Floats, colour: str) -> None:
+def _draw(axes: Axes, evaluation: Evaluation, x: Floats, y: Floats, colour: str) -> Line2D:
     point = evaluation.curve.point_at(evaluation.threshold)
-    axes.plot(x, y, color=colour, linewidth=2, clip_on=False, zorder=3)
+    [line] = axes.plot(x, y, color=colour, linewidth=2, clip_on=False, zorder=3)
     axes.plot(x[point], y[point], "o", color=colour, mec="white", ms=8, clip_on=False, zorder=4)
+    return line
 
 
 def as_pixels(figure: Figure) -> Pixels:

@@ -39,7 +39,12 @@ def test_the_table_has_each_point_and_the_figures_suit_a_paper(tmp_path):
 def test_the_miss_rate_is_on_log_log_axes_that_hold_the_whole_curve():
     axes = plots.miss_rate([SCORED])
     assert (axes.get_xscale(), axes.get_yscale(), axes.get_ylim()) == ("log", "log", (0.01, 1))
-    assert axes.lines[0].get_ydata().tolist() == [1, 0.5, 0.5, 0.01, 0.01]
+    assert axes.lines[0].get_ydata().tolist() == [0.5, 0.5, 0.5, 0.01, 0.01]
+
+
+def test_a_hit_past_ten_false_positives_per_image_is_not_drawn_at_ten():
+    late = score([Detections(BOXES[[0, *[1] * 30, 2]], -np.arange(32.0))], DATA)
+    assert set(plots.miss_rate([late]).lines[0].get_ydata()) == {0.5}
 
 
 def test_only_its_own_files_are_replaced(tmp_path):
