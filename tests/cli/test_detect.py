@@ -1,7 +1,6 @@
 """The command itself, with the bundled model."""
 
 import json
-import logging
 import os
 import signal
 import subprocess
@@ -17,6 +16,7 @@ from detector.core.boxes import as_boxes, iou
 from detector.demo import render_clip
 from detector.media.encoding import VideoWriter
 from detector.media.images import write_image
+from tests.clusters import local_cluster
 from tests.media.clips import probe
 
 COMMAND = [sys.executable, "-m", "detector", "detect"]
@@ -88,16 +88,10 @@ def test_a_picture_of_an_awkward_size_holds_nobody(size, detect):
 
 
 def test_threads_and_a_cluster_change_nothing(detect):
-    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
     Image.open("street.png").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save("mirror.png")
     expected = detect("*.png", "--threads", 1)
     assert detect("*.png", "--threads", 3) == expected
-    with distributed.LocalCluster(
-        n_workers=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        silence_logs=logging.CRITICAL,
-    ) as cluster:
+    with local_cluster() as cluster:
         assert detect("*.png", "--scheduler", cluster.scheduler_address, "-o", "out") == expected
     assert Path("out/mirror.png").exists()
 

@@ -1,7 +1,6 @@
 """A real scheduler and real worker processes, on loopback."""
 
 import itertools
-import logging
 import os
 import signal
 import socket
@@ -14,19 +13,12 @@ from detector import Config, evaluate, load_dataset, train
 from detector.core.errors import DetectorError
 from detector.core.parallel import cluster, each
 from detector.demo import render_clip, write_mot
+from tests.clusters import local_cluster
 
 
 @pytest.fixture(scope="module")
 def running_cluster():
-    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.CRITICAL,
-    ) as running:
+    with local_cluster(2, threads_per_worker=1) as running:
         yield running
 
 

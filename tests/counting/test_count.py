@@ -2,7 +2,6 @@
 
 import csv
 import json
-import logging
 import shutil
 from html.parser import HTMLParser
 from pathlib import Path
@@ -13,6 +12,7 @@ import pytest
 from detector import DetectorError, count, read_video
 from detector.cli import main
 from detector.media.images import read_image, write_image
+from tests.clusters import local_cluster
 from tests.following.scenes import MODEL, Walker, film, save
 
 DOOR = {"door": (200, 0, 200, 240)}
@@ -111,7 +111,6 @@ def test_each_source_may_have_its_own_scene(capsys):
 
 
 def test_an_archive_is_the_same_in_turn_on_processes_and_on_a_cluster(capsys):
-    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
     Path("broken.mp4").write_text("no video")
     for name in ("a.jpg", "b.jpg"):
         write_image(name, np.zeros((9, 9), np.uint8))
@@ -129,12 +128,7 @@ def test_an_archive_is_the_same_in_turn_on_processes_and_on_a_cluster(capsys):
 
     in_turn = outputs("--threads", "1")
     assert len(rows_of("r.csv")) == 6 and outputs("--threads", "2") == in_turn
-    with distributed.LocalCluster(
-        n_workers=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        silence_logs=logging.CRITICAL,
-    ) as cluster:
+    with local_cluster() as cluster:
         assert outputs("--scheduler", cluster.scheduler_address) == in_turn
 
 

@@ -9,7 +9,6 @@ import pytest
 from detector import Detector
 from detector.following import follow
 from detector.media.frames import Frame
-from detector.search.stage import Stage
 from tests.following.scenes import MODEL, Walker, everyone, film, followed, ids_of
 
 RIGHT = Walker({0: 40, 5: 360})
@@ -18,19 +17,6 @@ LEFT = Walker({0: 360, 5: 40}, ground=215, height=112, outfit=1)
 
 def altered(frames, change):
     return (Frame(change(f.image, f.time).astype(np.uint8), f.index, f.time) for f in frames)
-
-
-@pytest.fixture
-def scanned(monkeypatch):
-    """The windows of each tile that is scanned."""
-    windows, scan = [], Stage.scan
-
-    def counting(stage, picture, floor, tile):
-        windows.append(tile.rows * tile.columns)
-        return scan(stage, picture, floor, tile)
-
-    monkeypatch.setattr(Stage, "scan", counting)
-    return windows
 
 
 @pytest.mark.parametrize("rate", [1, 3, 8, 25])

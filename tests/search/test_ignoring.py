@@ -9,7 +9,6 @@ from matplotlib.path import Path as Outline
 from detector import DetectorError, Ignored
 from detector.cli import main
 from detector.media.images import write_image
-from detector.search.stage import Stage
 from tests.following.scenes import MODEL, Walker, everyone, film, followed
 
 LEFT = (0, 0, 250, 0, 250, 239, 0, 239)
@@ -19,18 +18,6 @@ TRIO = [Walker({0: x, 4: x + 50}, outfit=n) for n, x in enumerate((50, 150, 300)
 @pytest.fixture(scope="module")
 def image():
     return next(film(TRIO, 1)).image
-
-
-@pytest.fixture
-def windows(monkeypatch):
-    scanned, scan = [], Stage.scan
-
-    def counting(self, picture, floor, tile):
-        scanned.append(tile.rows * tile.columns)
-        return scan(self, picture, floor, tile)
-
-    monkeypatch.setattr(Stage, "scan", counting)
-    return scanned
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -47,22 +34,22 @@ def test_a_polygon_over_the_head_alone_drops_nobody(image):
     assert len(MODEL.detect(image, ignore=Ignored([(0, 0, 400, 0, 400, 195, 0, 195)]))) == 3
 
 
-def test_it_is_not_searched(image, windows):
+def test_it_is_not_searched(image, scanned):
     MODEL.detect(image)
-    whole = sum(windows)
+    whole = sum(scanned)
     assert len(MODEL.detect(image, ignore=Ignored([LEFT]))) == 1
-    assert sum(windows) - whole < 0.55 * whole
-    windows.clear()
+    assert sum(scanned) - whole < 0.55 * whole
+    scanned.clear()
     assert not MODEL.detect(image, ignore=Ignored([(0, 0, 400, 0, 400, 240, 0, 240)]))
-    assert not windows
+    assert not scanned
 
 
-def test_nor_is_it_when_tracking(windows):
+def test_nor_is_it_when_tracking(scanned):
     frames = list(film(TRIO, 3))
     assert everyone(followed(frames)) == {1, 2, 3}
-    whole = sum(windows)
+    whole = sum(scanned)
     assert everyone(followed(frames, ignored=Ignored([LEFT]))) == {1}
-    assert sum(windows) - whole < 0.6 * whole
+    assert sum(scanned) - whole < 0.6 * whole
 
 
 def test_someone_who_walks_through_is_absent_meanwhile():
