@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Array, Floats, Indices
-from detector.core.jit import part, tight_kernel
+from detector.core.jit import kernel, part, tight_kernel
 
 UNIT = 16
 """Planes hold 16-bit integers in sixteenths of a grey level, so that averaging loses little."""
@@ -49,8 +49,7 @@ class Octaves(NamedTuple):
         return self.values[start : start + self.planes * height * width].reshape(-1, height, width)
 
     def halve(self) -> None:
-        for index in range(1, len(self.layout)):
-            _halve(self.octave(index - 1), self.octave(index))
+        _halve_all(self.values, self.layout, self.planes)
 
 
 @part
@@ -66,6 +65,16 @@ def sample(octaves: Octaves, regions: Floats, height: int, width: int, border: i
     blend = np.zeros(layout[0, 2] + 1, float32)
     _sample(values, layout, pitch, finer, regions, border, lefts, shares, blend, patches)
     return patches
+
+
+@kernel
+def _halve_all(values: Array, layout: Indices, planes: int) -> None:
+    source = values[:0].reshape(0, 0, 0)
+    for start, height, width in layout:
+        target = values[start : start + planes * height * width].reshape(planes, height, width)
+        if source.size:
+            _halve(source, target)
+        source = target
 
 
 @tight_kernel
