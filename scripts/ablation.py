@@ -1,4 +1,4 @@
-"""What each part of the default model buys, on validation data. Takes about ten minutes.
+"""What each part of the default model buys, on validation data. Takes a few minutes.
 
 python scripts/ablation.py data
 """
@@ -16,7 +16,11 @@ from detector.media.images import read_image
 from detector.model.card import Card
 from detector.training.validation import validate
 
-PLAIN = {"grey": 0, "distant": 0, "tilt": 0, "upside_down": False}
+PLAIN = dict.fromkeys(("grey", "distant", "tilt", "blurred", "stride", "cut"), 0) | {
+    "upside_down": False,
+    "vet": False,
+    "validation": 0,
+}
 
 
 def first_stages(model: Detector, count: int) -> Detector:
@@ -25,17 +29,15 @@ def first_stages(model: Detector, count: int) -> Detector:
 
 
 def variants(data: Dataset) -> Iterator[tuple[str, Detector]]:
-    default = Config().updated(training={"validation": 0})
-    hog = default.updated(stages=[{"move_boxes": False}], search={"levels_per_octave": 8})
-    yield "Plain HOG: 64x128, 8 levels per octave", train(data, hog.updated(training=PLAIN))
-    perceptron = hog.updated(training=PLAIN | {"classifier": "perceptron"})
+    stage = {"move_boxes": False, "features": {"outside": False}}
+    hog = Config().updated(stages=[stage], search={"levels_per_octave": 8}, training=PLAIN)
+    yield "Plain HOG: 64x128, 8 levels per octave", train(data, hog)
+    perceptron = hog.updated(training={"classifier": "perceptron"})
     yield "The same with a perceptron in place of the SVM", train(data, perceptron)
-    model = train(data, default)
+    model = Detector.load()
     yield "Stage 1 of `default` alone", first_stages(model, 1)
     for count in range(2, len(model.stages) + 1):
         yield f"+ stage {count}", first_stages(model, count)
-    plain = default.updated(training=PLAIN)
-    yield "All stages, without grey, distant, tilted or upside-down views", train(data, plain)
 
 
 def milliseconds(model: Detector, dataset: Dataset) -> float:
@@ -50,7 +52,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path, help="the folder of public datasets")
     root = parser.parse_args().data
-    training, held_out = split(load_dataset(root / "INRIAPerson/Train"), 0.3, seed=0)
+    training, held_out = split(load_dataset(root / "INRIAPerson/Train"), 0.1, seed=0)
     fudan, campus, mall = (
         load_dataset(root / name) for name in ("PennFudanPed", "MOT/TUD-Campus", "MOT/MOT16-11")
     )

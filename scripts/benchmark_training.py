@@ -2,7 +2,7 @@
 
 python -m scripts.benchmark_training data CASE [--seed N] [--threads N] [--set KEY=VALUE]
 
-Besides data/README.md's datasets, it needs VOC2012, COCO and CCP there, and MOT/PETS09-S2L1.
+It needs the datasets of data/README.md.
 """
 
 import argparse
@@ -23,9 +23,9 @@ from detector.datasets.dataset import Dataset, Sample
 from detector.datasets.split import split
 from detector.training import loop, positives, scout
 from detector.training.validation import validate
+from scripts.build_models import INRIA, listed
 from tests.training.carts import write_carts
 
-INRIA, UNTIDY = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
 STRIDES = {"PennFudanPed": 1, "MOT/TUD-Campus": 1, "MOT/PETS09-S2L1": 5, "MOT/MOT16-11": 1}
 """The validation sets, and which of their frames to take."""
 CASES = ("inria", "mixed", "spoilt", "large", "heads", "carts")
@@ -65,7 +65,7 @@ def data_for(case: str, root: Path, scratch: Path, seed: int) -> tuple[Dataset, 
         return seen, unseen
     if case == "heads":
         return heads(load_dataset(root / INRIA)), heads(load_dataset(root / "INRIAPerson/Test"))
-    dataset = load_dataset(*(root / name for name in (INRIA, *UNTIDY * (case != "inria"))))
+    dataset = load_dataset(root / INRIA) if case == "inria" else listed(root)
     samples, random = dataset.samples, np.random.default_rng(seed)
     if case == "spoilt":
         samples = tuple(s if "INRIA" in s.source else spoilt(s, random) for s in samples)

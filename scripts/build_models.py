@@ -1,27 +1,72 @@
-"""Rebuild the bundled models from their presets.
+"""Rebuild the bundled models from their presets, and from the images that data/ lists.
 
-python scripts/build_models.py data/INRIAPerson/Train [default fast classic]
+python scripts/build_models.py data [default fast classic]
 """
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
-from detector import Config, load_dataset, train
+import numpy as np
+
+from detector import Config, Detector, load_dataset, train
 from detector.core.settings import PRESETS
+from detector.datasets.dataset import Dataset
 from detector.model.detector import BUNDLED
+from detector.search.stage import OUTPUTS
+
+LISTS = Path(__file__).parents[1] / "data"
+INRIA, OTHERS = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
+THRESHOLD = -0.14
+"""Of `default`. It raises a false alarm in about one of 60 held-out images without people."""
+
+
+def listed(root: Path) -> Dataset:
+    """All of INRIA Train, and the listed images of the other sets."""
+    dataset = load_dataset(*(root / name for name in (INRIA, *OTHERS)))
+    names = {name for each in OTHERS for name in (LISTS / f"{each}.txt").read_text().split()}
+    samples = (s for s in dataset.samples if s.path.name in names or "INRIAPerson" in s.path.parts)
+    return replace(dataset, samples=tuple(samples))
+
+
+def blended(tidy: Detector, mixed: Detector) -> Detector:
+    """The first's scan, the mean of the later stages, and the second's final boxes.
+
+    INRIA alone finds more of the hardest people in footage. All four sets raise fewer false
+    alarms, and have tighter boxes.
+    """
+    shares = np.full((len(tidy.stages), OUTPUTS), 0.5)
+    shares[0], shares[-1, 1:] = 0, 1
+    stages = tuple(
+        one.refitted(
+            one.weights + share[:, None] * (other.weights - one.weights),
+            one.biases + share * (other.biases - one.biases),
+        )
+        for one, other, share in zip(tidy.stages, mixed.stages, shares, strict=True)
+    )
+    calibration = tidy.card.calibration.model_copy(update={"midpoint": THRESHOLD})
+    # The second's validation figure is not the blend's.
+    trained_on = mixed.card.trained_on.model_copy(update={"validation_miss_rate": None})
+    facts = {"threshold": THRESHOLD, "calibration": calibration, "trained_on": trained_on}
+    return Detector(mixed.card.model_copy(update=facts), stages)
+
+
+def built(name: str, root: Path) -> Detector:
+    config, inria = Config.load(name), load_dataset(root / INRIA)
+    model = train(inria if name == "classic" else listed(root), config)
+    return blended(train(inria, config), model) if name == "default" else model
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("data", type=Path, help="INRIAPerson/Train")
+    parser.add_argument("data", type=Path, help="the folder of public datasets")
     parser.add_argument("names", nargs="*", help="the presets to build, if not all")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    dataset = load_dataset(arguments.data)
     for name in arguments.names or sorted(path.stem for path in PRESETS.glob("*.toml")):
         logging.info("Building %s", name)
-        train(dataset, Config.load(name)).save(BUNDLED / f"{name}.npz")
+        built(name, arguments.data).save(BUNDLED / f"{name}.npz")
 
 
 if __name__ == "__main__":

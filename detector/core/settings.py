@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -45,6 +46,8 @@ class CellSettings(Settings):
     """Each cell's brightness and tint, and how like its neighbours it is."""
     colour_edges: bool = False
     """HOG of the tint, for edges that brightness misses."""
+    outside: bool = True
+    """Leave cells outside the picture blank, and mark them. Otherwise its edge is repeated."""
 
     @property
     def stride(self) -> int:
@@ -103,6 +106,11 @@ class StageSettings(Settings):
     move_boxes: bool = True
     """Fit boxes to the person by linear regression."""
 
+    @property
+    def sees_edges(self) -> bool:
+        """Whether the features tell where the picture ends."""
+        return self.features.kind == "cells" and self.features.outside
+
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:
         stride = self.features.stride
@@ -115,16 +123,16 @@ class StageSettings(Settings):
 
 class SearchSettings(Settings):
     min_height: float = Field(default=56, ge=SMALLEST_OBJECT)
-    levels_per_octave: int = Field(default=4, ge=1, le=32)
+    levels_per_octave: int = Field(default=3, ge=1, le=32)
     duplicate_iou: float = Field(default=0.7, gt=0, le=1)
     """Of candidates that overlap more than this, only the best goes on to the next stage."""
-    max_iou: float = Field(default=0.45, gt=0, le=1)
-    max_cover: float = Field(default=0.75, gt=0, le=1)
+    max_iou: float = Field(default=0.5, gt=0, le=1)
+    max_cover: float = Field(default=0.8, gt=0, le=1)
     """The most that two results may share, as a part of the smaller."""
     even_light: bool = True
     """Raise the contrast of dark, hazy and unevenly lit pictures first."""
-    cut_off: float = Field(default=0.8, ge=0, le=2)
-    """Added to the margins of people whose legs are below the picture. With 0, none are sought."""
+    cut_off: float = Field(default=0, ge=0, le=2)
+    """For features without `outside`: added to the margins of people whose legs are cut off."""
 
 
 class TrainingSettings(Settings):
@@ -140,13 +148,21 @@ class TrainingSettings(Settings):
     """The share of images whose people, when shown again, are small and blurred."""
     tilt: float = Field(default=6, ge=0, le=45)
     """The most, in degrees, that people are turned when shown again."""
+    blurred: float = Field(default=0.25, ge=0, le=1)
+    """The share of images that are blurred."""
+    stride: float = Field(default=0.7, ge=0, le=1)
+    """The share of people who stand, and are shown again in mid-stride."""
+    cut: float = Field(default=0.2, ge=0, le=1)
+    """The share of windows on people that are cut off, for stages whose features mark that."""
     upside_down: bool = True
     """Also mine images of people turned upside down."""
     vet: bool = True
     """Check the labels against the pictures, and learn only from those that fit."""
+    spare: float = Field(default=0.25, ge=0, le=1)
+    """The share of positives for untidy sets and people who fill a picture, if others need room."""
     max_images: int = Field(default=10_000, ge=10)
     """Of a larger dataset, this many are drawn for training."""
-    max_positives: int = Field(default=12_000, ge=10)
+    max_positives: int = Field(default=8_000, ge=10)
     max_negatives: int = Field(default=14_000, ge=10)
 
 
@@ -210,6 +226,8 @@ class Config(Settings):
             table = table.setdefault(part, {})
             if not isinstance(table, dict):
                 raise DetectorError(f"{key}: {part} holds a value, and no further settings")
+        if name == "kind" and table.get(name) != value:
+            table.clear()  # the two kinds of features have different settings
         table[name] = value
         if key != "stages":
             values["stages"] = list(values["stages"].values())
@@ -239,7 +257,12 @@ def explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     if fault["loc"] == ("stages",) and isinstance(fault["input"], dict):
         return "write [[stages]], with two brackets, above each stage"
-    place = ".".join(str(part) for part in fault["loc"] if "constrained" not in str(part))
+    # Stages count from 1, as in `assigned`.
+    parts = [
+        str(part + 1) if before == "stages" and isinstance(part, int) else str(part)
+        for before, part in pairwise(("", *fault["loc"]))
+    ]
+    place = ".".join(part for part in parts if "constrained" not in part)
     message = fault["msg"].removeprefix("Value error, ")
     if place == "training.C":
         message += ', or "auto"'

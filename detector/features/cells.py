@@ -8,26 +8,28 @@ from detector.core.arrays import Floats
 from detector.core.jit import fuse, part
 from detector.core.settings import CellSettings
 from detector.features.colour import BORDER, COLOUR_CHANNELS, colour
+from detector.features.framing import frame, in_view
 from detector.features.hog import hog, hog_channels
 from detector.features.octaves import Octaves, sample
-from detector.features.picture import Form, Picture, brightness, tint
+from detector.features.picture import Form, Picture, View, brightness, tint
 from detector.features.texture import TEXTURE_CHANNELS, texture
 
 _TINT_BINS = 6
 
 
 class _Recipe(NamedTuple):
-    """The settings as numbers. The last three count channels."""
+    """The settings as numbers. The last four count channels."""
 
     cell: int
     bins: int
     texture: int
     colour: int
     edges: int
+    outside: int
 
 
 class CellFeatures:
-    """In order: HOG, texture, colour, colour edges."""
+    """In order: HOG, texture, colour, colour edges, the mark of being outside the picture."""
 
     margin = 2
 
@@ -39,8 +41,9 @@ class CellFeatures:
             TEXTURE_CHANNELS[settings.texture],
             COLOUR_CHANNELS * settings.colour,
             _TINT_BINS * settings.colour_edges,
+            int(settings.outside),
         )
-        self.channels = hog_channels(recipe.bins) + recipe.texture + recipe.colour + recipe.edges
+        self.channels = hog_channels(recipe.bins) + sum(recipe[2:])
         coloured = settings.colour or settings.colour_edges
         self.forms: tuple[Form, ...] = (brightness, tint) if coloured else (brightness,)
 
@@ -50,10 +53,30 @@ class CellFeatures:
     def extract(self, picture: Picture, regions: Floats, rows: int, columns: int) -> Floats:
         out = np.empty((len(regions), self.channels, rows, columns), np.float32)
         # Without colour, the last form is brightness again, and is not read.
-        _fill_at_once(
-            self._recipe, picture.octaves(brightness), picture.octaves(self.forms[-1]), regions, out
-        )
+        light, tints = picture.octaves(brightness), picture.octaves(self.forms[-1])
+        _fill_at_once(self._recipe, light, tints, picture.view, regions, out)
         return out
+
+
+@part
+def _fill_framed(
+    recipe: _Recipe, light: Octaves, tints: Octaves, view: View, regions: Floats, out: Floats
+) -> None:
+    _, channels, rows, columns = out.shape
+    for n in range(len(regions)):
+        x0, y0, x1, y1 = regions[n]
+        left, right = in_view(x0, x1, columns, view[0], view[2])
+        top, bottom = in_view(y0, y1, rows, view[1], view[3])
+        if not recipe.outside or (bottom - top, right - left) == (rows, columns):
+            _fill(recipe, light, tints, regions[n : n + 1], out[n : n + 1])
+            out[n, channels - recipe.outside :] = 0
+            continue
+        seen = np.empty((1, channels - 1, bottom - top, right - left), np.float32)
+        if seen.size:
+            across, down = (x1 - x0) / columns, (y1 - y0) / rows
+            inner = x0 + left * across, y0 + top * down, x0 + right * across, y0 + bottom * down
+            _fill(recipe, light, tints, np.array(inner).reshape(1, 4), seen)
+        frame(seen[0], top, left, out[n])
 
 
 @part
@@ -76,4 +99,4 @@ def _fill(recipe: _Recipe, light: Octaves, tints: Octaves, regions: Floats, out:
         hog(patches, half, recipe.edges, out, done, recipe.edges)
 
 
-_fill_at_once = fuse(_fill)
+_fill_at_once = fuse(_fill_framed)

@@ -4,16 +4,22 @@ Red and blue are treated alike, or enter as a difference whose sign is never use
 arrays give the same features.
 """
 
+import copy
 from collections.abc import Callable
 
 import numpy as np
 
-from detector.core.arrays import Array, Pixels
+from detector.core.arrays import Array, Floats, Pixels
 from detector.core.jit import tight_kernel
 from detector.features.light import Light
 from detector.features.octaves import UNIT, Octaves
 
 Form = Callable[[Pixels], Octaves]
+View = tuple[float, float, float, float]
+
+_SLIM, _SLIM_SPARE = 0.45, 1.5
+"""A slimmer picture is a tight crop, and no template expects both of someone's sides to be missing.
+So its edges count as repeated, by this multiple of the width that it lacks."""
 
 # glibc keeps freed memory up to twice the largest block freed so far, if that was below 32 MiB.
 # Otherwise each image's buffers go back to the system, and faulting them in takes a third longer.
@@ -24,6 +30,9 @@ class Picture:
     def __init__(self, pixels: Pixels, even_light: bool = False) -> None:
         self.height, self.width = pixels.shape[:2]
         self.size = self.width, self.height
+        spare = _SLIM_SPARE * max(_SLIM * self.height - self.width, 0.0)
+        self.view: View = -spare, 0.0, self.width + spare, float(self.height)
+        """The box beyond which cells count as outside."""
         # numba compiles anew for read-only arrays, so let all of them be read-only.
         self._pixels = pixels.view()
         self._pixels.flags.writeable = False
@@ -32,6 +41,12 @@ class Picture:
         if even_light and (light := Light.of(self.octaves(brightness))):
             light.even(self.octaves(brightness), signed=False)
             self._light = light
+
+    def cropped(self, box: Floats) -> "Picture":
+        """The same pixels at the same places, as if the picture ended at this box."""
+        other, (x0, y0, x1, y1) = copy.copy(self), box.clip(0, self.size * 2).tolist()
+        other.view = x0, y0, x1, y1
+        return other
 
     def octaves(self, form: Form) -> Octaves:
         """The image in one form, made when first needed."""

@@ -31,12 +31,15 @@ class Evidence(NamedTuple):
     """What the stage added whatever it saw, with any credit for legs below the picture."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     image: Pixels
     detections: Detections
     evidence: list[list[Evidence]]
     """For each detection, that of each stage."""
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {len(self.detections)} detections>"
 
 
 def explain(model: "Detector", image: ImageLike, **options: Any) -> Explanation:

@@ -3,6 +3,7 @@
 `version` is the format's number and `card` is JSON text. Stage i has `weights_i` and `biases_i`.
 """
 
+import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,9 +19,9 @@ from detector.model.card import Card
 from detector.search.stage import OUTPUTS, Stage
 from detector.search.window import Window
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 256 * 2**20
-"""Unpacked. The bundled models are under 1 MiB."""
+"""Unpacked. The bundled models are about 1 MiB."""
 
 
 def is_model_file(path: Path) -> bool:
@@ -64,10 +65,7 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
             f"has format {version}, and this release reads up to {FORMAT_VERSION}: "
             "upgrade pedestrian-detector"
         )
-    card = Card.model_validate_json(arrays["card"].item())
-    if version == 1:
-        search = card.config.search.model_copy(update={"even_light": False, "cut_off": 0.0})
-        card = card.model_copy(update={"config": card.config.model_copy(update={"search": search})})
+    card = Card.model_validate_json(_migrated(arrays["card"].item(), version))
     stages = []
     for index, settings in enumerate(card.config.stages):
         weights, biases = (_numbers(arrays, f"{name}_{index}") for name in ("weights", "biases"))
@@ -76,6 +74,21 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
             raise ValueError("its weights do not fit its settings")
         stages.append(Stage(settings, index == 0, weights, biases, card.subject.aspect))
     return card, tuple(stages)
+
+
+def _migrated(text: str, version: int) -> str:
+    """A card that says what its format took for granted."""
+    if version == FORMAT_VERSION:
+        return text
+    card = json.loads(text)
+    config = card["config"]
+    if version < 2:
+        config["search"] |= {"even_light": False, "cut_off": 0}
+    config["training"] |= {"blurred": 0, "stride": 0, "cut": 0}
+    for features in (stage["features"] for stage in config["stages"]):
+        if features["kind"] == "cells":
+            features["outside"] = False
+    return json.dumps(card)
 
 
 def _numbers(arrays: Mapping[str, Array], name: str) -> Array:

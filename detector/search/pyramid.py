@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from detector.core.arrays import Floats, Mask
@@ -33,12 +34,17 @@ class Tile(NamedTuple):
     columns: int
 
 
+@lru_cache(16)
 def levels(
     size: tuple[int, int], heights: tuple[float, float], settings: SearchSettings, window: Window
 ) -> dict[float, list[Tile]]:
-    """The tiles that search a picture for people of these heights, by their level's height."""
-    cut = MOST_CUT if settings.cut_off else _OVERHANG
-    tallest = size[1] / (1 - cut) if settings.cut_off else size[1] * (1 + _OVERHANG)
+    """The tiles that search a picture for people of these heights, by their level's height.
+
+    Callers share the result, so none may change it.
+    """
+    cut, tallest = _OVERHANG, size[1] * (1 + _OVERHANG)
+    if window.sees_edges or settings.cut_off:
+        cut, tallest = MOST_CUT, size[1] / (1 - MOST_CUT)
     tallest = min(tallest, heights[1], size[0] / (window.aspect * _SLIMMEST))
     return {
         height: list(tiles(*size, height, window, cut if height >= SMALLEST_CUT else _OVERHANG))
@@ -67,7 +73,8 @@ def tiles(
 ) -> Iterator[Tile]:
     """Cover one level. Its grid is centred on the image, so no side is favoured.
 
-    More rows follow below, until a share `cut` of the person is under the image.
+    More rows follow below, until a share `cut` of the person is under the image. A window that
+    tells where the picture ends then also goes a step further on the other three sides.
     """
     step = person_height / window.person
     reach_x = width - person_height * window.aspect * (1 - 2 * _SIDE_OVERHANG)
@@ -75,6 +82,8 @@ def tiles(
     columns, rows = int(reach_x / step) + 1, max(int(reach_y / step), 0) + 1
     x, y = (width - (columns - 1) * step) / 2, (height - (rows - 1) * step) / 2
     rows += int((cut - _OVERHANG) * window.person)
+    if window.sees_edges and cut > _OVERHANG:
+        x, y, rows, columns = x - step, y - step, rows + 1, columns + 2
     longest = _TILE // window.features.stride
     for top, tile_rows in _parts(rows, longest):
         for left, tile_columns in _parts(columns, longest):

@@ -4,11 +4,12 @@ import numpy as np
 
 from detector.core.arrays import Floats
 from detector.core.boxes import PERSON_ASPECT
+from detector.core.jit import kernel
 from detector.core.settings import StageSettings
 from detector.features import Picture, features_for
 
-BATCH = 8
-"""Windows described at once: few enough that their pixels stay in the CPU's cache."""
+BATCH = 16
+"""Windows described at once: few enough that their features stay in the CPU's cache."""
 
 
 class Window:
@@ -18,6 +19,7 @@ class Window:
         self.aspect = aspect
         """The usual width over height of what is looked for."""
         self.features = features_for(settings.features)
+        self.sees_edges = settings.sees_edges
         self.rows, self.columns = self.features.grid(*settings.window)
         self.shape = (self.features.channels, self.rows, self.columns)
         self.size = self.features.channels * self.rows * self.columns
@@ -37,9 +39,19 @@ class Window:
             return out
         margin = self.margin
         rows, columns = self.rows + 2 * margin, self.columns + 2 * margin
-        heights = boxes[:, 3:] - boxes[:, 1:2]
-        centres = (boxes[:, :2] + boxes[:, 2:]) / 2 + heights * (0, self._drop)
-        half = heights / (2 * self.person) * (-columns if mirrored else columns, rows)
-        regions = np.concatenate([centres - half, centres + half], axis=1)
+        across, down = (-columns if mirrored else columns) / self.person, rows / self.person
+        regions = _regions(np.ascontiguousarray(boxes, float), across, down, self._drop)
         grids = self.features.extract(picture, regions, rows, columns)
         return grids[:, :, margin : rows - margin, margin : columns - margin].reshape(-1, self.size)
+
+
+@kernel
+def _regions(boxes: Floats, across: float, down: float, drop: float) -> Floats:
+    """Regions of this size and this far below each box's centre, all in its heights."""
+    regions = np.empty((len(boxes), 4))
+    for n in range(len(boxes)):
+        height = boxes[n, 3] - boxes[n, 1]
+        x, y = (boxes[n, 0] + boxes[n, 2]) / 2, (boxes[n, 1] + boxes[n, 3]) / 2 + drop * height
+        regions[n, 0], regions[n, 2] = x - across / 2 * height, x + across / 2 * height
+        regions[n, 1], regions[n, 3] = y - down / 2 * height, y + down / 2 * height
+    return regions

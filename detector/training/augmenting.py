@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 from PIL import Image
@@ -12,6 +13,14 @@ from detector.model.card import Card
 
 _DISTANT_HEIGHTS, _NEAR_HEIGHTS = (1.25, 2.25), (3, 6)
 """As multiples of the smallest height: 50 to 90 px, and 120 to 240 px, for people."""
+_BLUR = (0.7, 2.0)
+"""Standard deviations, in pixels."""
+_MISFIT = (0.45, 0.7)
+"""Logs of the factor in size, at which the IoU is 0.4 to 0.25."""
+_CUT_SIDES = (0.17, 0.06, 0.17, 0.6)
+"""How often the left, top, right and bottom are cut off."""
+_LEAST_CUT, _MOST_CUT = 0.1, np.array([0.55, 0.22, 0.55, 0.48])
+"""How much of the width or height is."""
 
 
 def jitter(boxes: Floats, limits: tuple[float, float, float], random: Generator) -> Floats:
@@ -19,6 +28,28 @@ def jitter(boxes: Floats, limits: tuple[float, float, float], random: Generator)
     moves, height = random.uniform(-1, 1, (len(boxes), 3)) * limits, heights(boxes)
     growth, shift = np.exp(moves[:, 2]), moves[:, :2] * height[:, None]
     return around(centres(boxes) + shift, widths(boxes) * growth, height * growth)
+
+
+def blurred(pixels: Pixels, strength: float) -> Pixels:
+    """As soft as a frame of video, for strengths from 0 to 1."""
+    return np.asarray(cv2.GaussianBlur(pixels, (0, 0), float(np.interp(strength, (0, 1), _BLUR))))
+
+
+def misframed(people: Floats, random: Generator) -> Floats:
+    """Boxes that are far too large or too small for these people."""
+    growth = np.exp(random.choice([-1, 1], len(people)) * random.uniform(*_MISFIT, len(people)))
+    slack = np.abs(growth - 1) * heights(people)
+    shift = random.uniform(-1, 1, (len(people), 2)) * (0.05, 0.5) * slack[:, None]
+    return around(centres(people) + shift, widths(people) * growth, heights(people) * growth)
+
+
+def cutting_edges(people: Floats, random: Generator) -> Floats:
+    """For each person, a picture's bounds that take off their legs, their head or one side."""
+    bounds = np.tile([-math.inf, -math.inf, math.inf, math.inf], (len(people), 1))
+    side, rows = random.choice(4, len(people), p=_CUT_SIDES), np.arange(len(people))
+    lost = random.uniform(_LEAST_CUT, _MOST_CUT[side])
+    bounds[rows, side] = people[rows, side] + lost * (people[rows, side ^ 2] - people[rows, side])
+    return bounds
 
 
 def another_view(
@@ -31,7 +62,6 @@ def another_view(
     image = Image.fromarray(pixels)
     size = math.ceil(image.width * scale), math.ceil(image.height * scale)
     people = people * np.tile(np.divide(size, image.size), 2)
-    people = people[heights(people) >= smallest]
     small = np.asarray(image.resize(size, Image.Resampling.BOX))
 
     degrees = random.uniform(-settings.tilt, settings.tilt)

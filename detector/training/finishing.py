@@ -60,7 +60,10 @@ def _report(after: Evaluation, before: Evaluation | None) -> None:
         return
     log.info("Before adapting: %s.", in_words(before))
     log.info("After adapting: %s.", in_words(after))
-    if miss_rate(after) >= miss_rate(before):
+    # On a few images, a tie says nothing.
+    if miss_rate(after) > miss_rate(before) or (
+        is_telling(after) and miss_rate(after) == miss_rate(before)
+    ):
         log.warning("warning: adapting did not help on the held-out images")
 
 

@@ -8,7 +8,7 @@ from detector.core.arrays import Floats, Indices, Mask
 from detector.core.boxes import areas, as_boxes, heights, intersections, iou, with_aspect
 from detector.datasets.dataset import Sample
 
-_NEGATIVE_IOU = 0.3
+_NEGATIVE_IOU = 0.4
 _NESTED = 0.7
 _IGNORED = 0.2
 _PART = 0.5
@@ -22,6 +22,8 @@ class Vetted(Sample):
 
     passed_over: Floats = field(default_factory=as_boxes)
     """Other people, labelled or not. Unlike an ignore region, each is known to be just one."""
+    untidy: bool = False
+    """Whether many labels of its source are doubtful."""
 
     def for_scoring(self) -> Sample:
         return replace(self, ignored=np.vstack([self.ignored, self.passed_over]))

@@ -15,7 +15,7 @@ from detector.training.mining import Round, mine
 from detector.training.pool import Pool
 from detector.training.positives import learn_people
 
-_FEW = 0.1
+_FEW = 0.5
 """Mining stops when a round's new negatives are fewer than this part of the pool's."""
 
 

@@ -12,6 +12,7 @@ from detector.core.boxes import PERSON_ASPECT, around
 from detector.search.stage import Stage
 from detector.search.window import Window
 from detector.training.album import Album
+from detector.training.augmenting import misframed
 from detector.training.labels import Vetted, is_negative
 from detector.training.photo import Photo
 from detector.training.pool import Negatives, Pool
@@ -53,13 +54,16 @@ def mine(album: Album, earlier: tuple[Stage, ...], stage: Stage, pool: Pool, las
 
 
 def easy_negatives(window: Window, photo: Photo) -> Negatives:
-    """A few to start from: the earlier stages' worst mistakes, or else random windows."""
+    """A few to start from: the earlier stages' worst mistakes, random windows and misfits."""
     random, picture = photo.random(), photo.picture()
     count, smallest = 4 * _EASY_PER_IMAGE, photo.card.subject.smallest
     height = smallest * max(picture.height / smallest, 1) ** random.random(count)
     centre = random.random((count, 2)) * (picture.width, picture.height)
     windows = np.vstack([photo.proposals(), around(centre, window.aspect * height, height)])
     windows = windows[is_negative(windows, photo.sample, window.aspect)][:_EASY_PER_IMAGE]
+    if photo.earlier:
+        misfits = misframed(photo.sample.people[:_EASY_PER_IMAGE], random)
+        windows = np.vstack([windows, misfits[is_negative(misfits, photo.sample, window.aspect)]])
     return _described(window, photo, False, windows, random.random(len(windows)))
 
 
@@ -69,7 +73,7 @@ def hard_negatives(stage: Stage, quota: int, photo: Photo) -> Negatives:
     # Upside down, a crowded street is full of hard negatives and holds no upright person. Other
     # things may look the same either way up.
     standing = stage.window.aspect == PERSON_ASPECT
-    if photo.card.config.training.upside_down and standing and len(photo.sample.people):
+    if photo.card.config.training.upside_down and standing:
         found.append(_mistakes(stage, quota, photo, flipped=True))
     return Negatives(*map(np.concatenate, zip(*found, strict=True)))
 
@@ -79,8 +83,8 @@ def _mistakes(stage: Stage, quota: int, photo: Photo, flipped: bool) -> Negative
     if photo.earlier:
         windows = photo.proposals(flipped)
         windows = windows[is_negative(windows, sample, aspect)]
-        features = _described(stage.window, photo, flipped, windows, np.empty(0)).features
-        scores = stage.judge(features, windows).scores
+        # With nothing to look at, the image is not even read.
+        scores = stage.look(photo.picture(flipped), windows).scores if len(windows) else np.empty(0)
     else:
         found = photo.scan(stage, _HARD_MARGIN, flipped)
         windows, _, scores = found.take(is_negative(found.windows, sample, aspect))
@@ -97,9 +101,11 @@ def _described(
 
 
 def describe_places(window: Window, photo: Photo, places: Floats) -> Floats:
-    """The features at places of one image, which is read only if there are any."""
+    """The pool's rows for places of one image, which is read only if there are any."""
     features = np.empty((len(places), window.size), np.float32)
     for flipped in (False, True):
         if (rows := places[:, 0] == flipped).any():
-            features[rows] = window.describe(photo.picture(flipped), places[rows, 1:])
+            picture, boxes = photo.picture(flipped), places[rows, 1:]
+            plain, mirrored = (window.describe(picture, boxes, flip) for flip in (False, True))
+            features[rows] = (plain + mirrored) / 2
     return features

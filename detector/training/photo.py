@@ -21,10 +21,13 @@ from detector.media.images import read_image
 from detector.model.card import Card
 from detector.search.cascade import distinct, refine, search
 from detector.search.stage import Candidates, Stage
+from detector.training.augmenting import blurred
 from detector.training.labels import Vetted
 
 _EXTRA_DEPTH = 0.3
-"""How far below its floor the scan goes in training, whose images it knows too well."""
+"""How far below their floors the stages go in training, whose images they know too well."""
+_SCAN_FLOOR, _LATER_FLOOR = -1.7, -1.4
+"""And at least to here. However strict a cascade is, its stages need background to learn from."""
 _SMALLEST_PART = 0.4
 """Of a person's height. Smaller parts of them fool nobody."""
 
@@ -74,8 +77,11 @@ class Photo:
 
     def picture(self, flipped: bool = False) -> Picture:
         if flipped not in self._pictures:
-            pixels = self.pixels()
-            self._pictures[flipped] = self.picture_of(pixels[::-1].copy() if flipped else pixels)
+            pixels = self.pixels()[::-1].copy() if flipped else self.pixels()
+            luck, share = self._luck()[2 + flipped], self.card.config.training.blurred
+            if luck < share:
+                pixels = blurred(pixels, luck / share)
+            self._pictures[flipped] = self.picture_of(pixels)
         return self._pictures[flipped]
 
     def picture_of(self, pixels: Pixels) -> Picture:
@@ -92,15 +98,15 @@ class Photo:
         return search(self.picture(flipped), [stage], settings, (lowest, math.inf), [floor])
 
     def proposals(self, flipped: bool = False) -> Floats:
-        """What the earlier stages would hand on if only the scan had a floor, best first."""
+        """What the earlier stages would hand on with lower floors, best first."""
         if not self.earlier:
             return np.empty((0, 4))
         settings, first = self._search(), self.earlier[0]
         done, found = self.proposed.get(flipped) or Proposals(
-            1, self.scan(first, first.settings.floor - _EXTRA_DEPTH, flipped)
+            1, self.scan(first, min(first.settings.floor - _EXTRA_DEPTH, _SCAN_FLOOR), flipped)
         )
         if (later := self.earlier[done:]) and len(found.scores):
-            floors = [-math.inf] * len(later)
+            floors = [min(stage.settings.floor - _EXTRA_DEPTH, _LATER_FLOOR) for stage in later]
             found = refine(self.picture(flipped), found, later, settings, floors, looks=done)
         found = distinct(found, settings, first.window.aspect)
         self.proposed[flipped] = Proposals(len(self.earlier), found)
@@ -111,6 +117,6 @@ class Photo:
         return self.card.config.search.model_copy(update={"cut_off": 0.0})
 
     def _luck(self) -> Floats:
-        """Two draws that decide how the image is shown: one way to the scan, another ever after."""
+        """The draws that decide how the image is shown: one way to the scan, another ever after."""
         seed = [self.card.config.training.seed, bool(self.earlier), self.number, 1]
-        return np.random.default_rng(seed).random(2)
+        return np.random.default_rng(seed).random(4)

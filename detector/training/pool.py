@@ -44,7 +44,11 @@ class Slots:
 
 
 class Pool:
-    """The classifier's training set: positives first, then negatives, in one array."""
+    """The classifier's training set: positives first, then negatives, in one array.
+
+    A row is the mean of a window's features and its mirror image's. The template then comes out
+    all but symmetric, as it would with a row for each, and half the rows are saved.
+    """
 
     def __init__(self, size: int, max_positives: int, max_negatives: int) -> None:
         capacity = max_positives + max_negatives

@@ -6,8 +6,10 @@ from threadpoolctl import threadpool_limits
 from detector.core.arrays import Floats
 from detector.training.pool import Slots
 
-_RIDGE = 0.1
-_STEPS = 20
+_RIDGE = 0.03
+_STEPS = 10
+_OUTLIER = 2.0
+"""In median errors. A label further off than this pulls no harder, as under Huber's loss."""
 
 
 class BoxRegression:
@@ -30,15 +32,19 @@ class BoxRegression:
         features -= mean
         # BLAS rounds its sums differently for each number of threads.
         with threadpool_limits(1):
-            unexplained = moves - moves.mean(axis=0) - features @ prior.T
-            weights = prior + _ridge(features, unexplained, _RIDGE * len(features))
-            return weights, moves.mean(axis=0) - weights @ mean
+            targets, penalty = moves - features @ prior.T, _RIDGE * len(features)
+            change = _ridge(features, targets - targets.mean(axis=0), penalty, np.zeros_like(prior))
+            errors = targets - targets.mean(axis=0) - features @ change.T
+            limit = _OUTLIER * np.median(np.abs(errors), axis=0)
+            targets -= errors - errors.clip(-limit, limit)
+            weights = prior + _ridge(features, targets - targets.mean(axis=0), penalty, change)
+            return weights, targets.mean(axis=0) - weights @ mean
 
 
-def _ridge(X: Floats, targets: Floats, penalty: float) -> Floats:
+def _ridge(X: Floats, targets: Floats, penalty: float, start: Floats) -> Floats:
     """Conjugate gradients on (XᵀX + penalty) w = Xᵀt, for all columns of targets at once."""
-    residual = targets.T @ X
-    weights, direction = np.zeros_like(residual), residual.copy()
+    residual = (targets.T - start @ X.T) @ X - penalty * start
+    weights, direction = start.copy(), residual.copy()
     error = _dots(residual, residual)
     for _ in range(_STEPS):
         product = (direction @ X.T) @ X + penalty * direction

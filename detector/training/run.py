@@ -21,7 +21,7 @@ from detector.training.loop import blank_stage, train_stage
 from detector.training.parts import parts
 from detector.training.shape import card_for
 from detector.training.validation import HeldOut
-from detector.training.verdicts import Reason, applied, by_geometry, summarise
+from detector.training.verdicts import Reason, applied, by_geometry, labelled_like, summarise
 from detector.training.vetting import vet
 
 log = logging.getLogger("detector")
@@ -71,7 +71,7 @@ def train(
         raise DetectorError(f"{dataset.name}: has no label left to learn from")
 
     album = Album(applied(training.samples, verdicts), card, skipped, threads)
-    held_out = HeldOut(validation.samples, skipped, threads)
+    held_out = HeldOut(labelled_like(validation.samples, album.samples), skipped, threads)
     stages: tuple[Stage, ...] = ()
     for index in range(len(card.config.stages)):
         start = init.stages[index] if init else blank_stage(card, index)

@@ -27,13 +27,15 @@ from detector.training.pool import Pool
 from detector.training.shape import suited
 
 _FOLDS = 4
-_C = 0.01
+_C = 0.02
 _TRAINING = {
     "rounds": 2,
     "C": _C,
-    "max_positives": 6000,
+    "max_positives": 3000,
     "max_negatives": 8000,
     "upside_down": False,
+    "cut": 0,
+    "spare": 0,
 }
 _STARTS = np.array(list(product((-0.08, 0, 0.08), (-0.08, 0, 0.08), (-0.15, 0, 0.15))))
 """Where to look around a label: right and down in heights, and the log of the growth."""
@@ -57,8 +59,8 @@ class Opinion(NamedTuple):
 
 
 def scout_card(card: Card) -> Card:
-    """The scan of the default model, briefly trained, whichever model is wanted in the end."""
-    scan = Config().stages[0].model_copy(update={"rank": None})
+    """The default model's second stage as a scan, whichever model is wanted in the end."""
+    scan = Config().stages[1]
     training = _TRAINING | {"seed": card.config.training.seed}
     config = suited(Config().updated(stages=[scan], training=training), card.subject)
     config = config.updated(search={"min_height": card.config.search.min_height})

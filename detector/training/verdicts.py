@@ -42,7 +42,14 @@ class Reason(IntEnum):
 
 
 VERDICT = np.dtype(
-    [("image", int), ("reason", int), ("box", float, 4), ("aligned", float, 4), ("score", float)]
+    [
+        ("image", int),
+        ("reason", int),
+        ("box", float, 4),
+        ("aligned", float, 4),
+        ("score", float),
+        ("untidy", bool),
+    ]
 )
 """`box` is as labelled and `aligned` as learnt from. Labels come first, in the dataset's order."""
 
@@ -74,9 +81,21 @@ def applied(samples: Sequence[Sample], verdicts: Array) -> tuple[Vetted, ...]:
         fits, partly = (own["reason"] == why for why in (Reason.FITS, Reason.PARTLY_LABELLED))
         exhaustive = sample.exhaustive and not partly.any()
         kept = replace(sample, people=own["aligned"][fits], ids=None, exhaustive=exhaustive)
-        return Vetted(**vars(kept), passed_over=own["box"][~fits & ~partly])
+        passed_over, untidy = own["box"][~fits & ~partly], bool(own["untidy"].any())
+        return Vetted(**vars(kept), passed_over=passed_over, untidy=untidy)
 
     return tuple(map(vetted, samples, parts))
+
+
+def labelled_like(samples: Sequence[Sample], vetted: Sequence[Vetted]) -> list[Sample]:
+    """Images that were not vetted lack labels just where the vetted ones of their source do."""
+    lacking = {sample.source for sample in vetted if sample.untidy and not sample.exhaustive}
+    return [
+        replace(sample, exhaustive=False)
+        if sample.source in lacking and len(sample.people)
+        else sample
+        for sample in samples
+    ]
 
 
 def summarise(verdicts: Array, subject: Subject) -> str:
@@ -88,5 +107,5 @@ def summarise(verdicts: Array, subject: Subject) -> str:
     if unlabelled:
         lines.append(f"  Not mining {unlabelled:,} places that look like a missing label.")
     if partly:
-        lines.append(f"  Not mining the background of {partly:,} images, of sets that lack many.")
+        lines.append(f"  Not mining the background of {partly:,} images, of untidy sets.")
     return "\n".join(lines)

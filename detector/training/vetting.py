@@ -28,7 +28,7 @@ _DOUBTFUL = 1.3
 """How far below the typical margin a label is doubtful. A tenth of INRIA's are, half of COCO's."""
 _TIDY, _UNTIDY = 0.15, 0.35
 """The shares of doubtful labels from which, and up to which, a source is treated more strictly."""
-_LENIENT, _STRICT = 2.2, 0.0
+_LENIENT, _STRICT = 2.2, 0.8
 """How far below the typical margin a label may then be."""
 _TRUSTED_IOU, _LOOSE_IOU = 0.75, 0.55
 """With the best window. A label stays put above the first, and moves all the way at the second."""
@@ -54,7 +54,7 @@ def vet(samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | 
     if scout is None:
         return verdicts
     opinions = _opinions(album, scout, verdicts)
-    if _typical(opinions) < _LOWEST_TYPICAL:
+    if _typical(opinions, _sources(samples)) < _LOWEST_TYPICAL:
         return verdicts
     return judged(samples, opinions, card.subject.aspect)
 
@@ -75,24 +75,27 @@ def _opinions(album: Album, scout: Scout, verdicts: Array) -> Array:
 
 
 def judged(samples: Sequence[Sample], opinions: Array, aspect: float) -> Array:
-    verdicts, typical = opinions.copy(), _typical(opinions)
+    verdicts, sources = opinions.copy(), _sources(samples)
+    typical = _typical(opinions, sources)
     fits, unlabelled = (opinions["reason"] == why for why in (Reason.FITS, Reason.UNLABELLED))
     verdicts["aligned"][fits] = _realigned(verdicts["box"][fits], verdicts["aligned"][fits], aspect)
 
-    sources = _sources(samples)
     pixels = np.array([np.prod(sample.size or 0) * sample.exhaustive for sample in samples])
     kept, partly = ~unlabelled, np.zeros(len(samples), bool)
     for source in np.unique(sources[verdicts["image"]]):
         own = sources[verdicts["image"]] == source
         rows = np.flatnonzero(own & fits)
-        unlike = _unlike_the_rest(verdicts["score"][rows], typical)
+        unlike, untidy = _unlike_the_rest(verdicts["score"][rows], typical)
         verdicts["reason"][rows[unlike]] = Reason.UNRECOGNISABLE
         rows = np.flatnonzero(own & unlabelled)
         scores, area = verdicts["score"][rows], pixels[sources == source].sum()
         mistakes = area / _PIXELS_PER_MISTAKE
         sure = np.sum(scores > typical) - mistakes
         kept[rows] = np.argsort(np.argsort(-scores, kind="stable")) < _SUSPECTS_PER_SURE * sure
-        partly[sources == source] = sure > max(_UNSAFE * mistakes, _FEWEST_SURE)
+        untidy |= bool(sure > max(_UNSAFE * mistakes, _FEWEST_SURE))
+        verdicts["untidy"][own] = untidy
+        # People come in groups, so those without a label are where others have one.
+        partly[verdicts["image"][own & ~unlabelled]] = untidy
 
     if pixels[~partly].sum() < _SAFE_BACKGROUND * pixels.sum():
         partly[:] = False
@@ -108,16 +111,25 @@ def _sources(samples: Sequence[Sample]) -> Indices:
     return np.where(sizes[sources] >= _FEWEST_IMAGES, sources, -1)
 
 
-def _typical(opinions: Array) -> float:
-    return float(np.median(opinions["score"][opinions["reason"] == Reason.FITS]))
+def _typical(opinions: Array, sources: Indices) -> float:
+    """The median margin in the tidiest source, so that worse ones cannot lower the standard.
+
+    Nor can an easy one raise it beyond the margin that an SVM asks for.
+    """
+    labels = opinions[opinions["reason"] == Reason.FITS]
+    own = [labels["score"][sources[labels["image"]] == source] for source in np.unique(sources)]
+    enough = [scores for scores in own if len(scores) >= _FEWEST_LABELS] or [labels["score"]]
+    return min(max(float(np.median(scores)) for scores in enough), 1.0)
 
 
-def _unlike_the_rest(scores: Floats, typical: float) -> Mask:
+def _unlike_the_rest(scores: Floats, typical: float) -> tuple[Mask, bool]:
+    """The labels of one source to pass over, and whether it is untidy."""
     if not len(scores):
-        return np.zeros(0, bool)
+        return np.zeros(0, bool), False
     lenient = max(typical, float(np.median(scores))) - _LENIENT
     doubtful = np.mean(scores < typical - _DOUBTFUL)
-    return scores < np.interp(doubtful, (_TIDY, _UNTIDY), (lenient, typical - _STRICT))
+    least = np.interp(doubtful, (_TIDY, _UNTIDY), (lenient, typical - _STRICT))
+    return scores < least, bool(doubtful > (_TIDY + _UNTIDY) / 2)
 
 
 def _realigned(labels: Floats, best: Floats, aspect: float) -> Floats:

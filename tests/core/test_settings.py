@@ -55,6 +55,7 @@ def test_mistakes_are_named(tmp_path, text, message):
         ("training.vet=False", lambda config: config.training.vet, False),
         ("stages.1.rank=none", lambda config: config.stages[0].rank, None),
         ("stages.2.window=[40, 72]", lambda config: config.stages[1].window, (40, 72)),
+        ("stages.1.features.kind=blocks", lambda c: c.stages[0].features.kind, "blocks"),
         ("stages.5.features.texture=none", lambda c: c.stages[4].features.texture, "none"),
     ],
 )
@@ -70,8 +71,9 @@ def test_one_setting_can_be_assigned(assignment, read, value):
         ("training.round=1", "the nearest is 'rounds'"),
         ("training.C=-1", "greater than 0"),
         ("training.C.x=1", "holds a value"),
-        ("stages.0.floor=1", "from 1 to 5"),
-        ("stages.floor=1", "from 1 to 5"),
+        ("stages.0.floor=1", "from 1 to 6"),
+        ("stages.floor=1", "from 1 to 6"),
+        ("stages.2.floor=x", r"x: stages\.2\.floor: "),
     ],
 )
 def test_mistaken_assignments_are_named(assignment, message):

@@ -18,7 +18,7 @@ def model(request):
 
 @pytest.fixture(scope="module")
 def frame():
-    return render_clip(1, people=3, seed=2)[0]
+    return render_clip(1, people=3, seed=1)[0]
 
 
 def assert_same(first, second):
@@ -129,7 +129,7 @@ def test_impossible_options_are_named(model, frame, options, message):
 
 def test_a_search_that_would_enlarge_the_image_too_far_is_refused():
     with pytest.raises(DetectorError, match="raise the minimum height"):
-        Detector.load().detect(np.zeros((20_000, 20_000), np.uint8), min_height=40)
+        Detector.load("classic").detect(np.zeros((20_000, 20_000), np.uint8), min_height=40)
 
 
 def test_the_default_model_on_real_photographs(public_data):

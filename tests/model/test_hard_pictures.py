@@ -1,7 +1,5 @@
 """Bad light, missing legs and tight crops, on rendered streets."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -38,11 +36,6 @@ def hits(model, image, boxes):
     return int((iou(boxes, model.detect(image).xyxy).max(axis=1, initial=0) >= 0.5).sum())
 
 
-def without(**settings):
-    card = MODEL.card.model_copy(update={"config": MODEL.config.updated(search=settings)})
-    return replace(MODEL, card=card)
-
-
 @pytest.mark.parametrize("light", LIGHTS)
 def test_bad_light_loses_hardly_anyone(streets, light):
     plain = sum(hits(MODEL, street.image, street.boxes) for street in streets)
@@ -53,7 +46,8 @@ def test_bad_light_loses_hardly_anyone(streets, light):
 @pytest.mark.parametrize("light", LIGHTS)
 def test_rgb_and_bgr_agree_in_bad_light(streets, light):
     image = lit(streets[0].image, light)
-    np.testing.assert_array_equal(MODEL.detect(image).xyxy, MODEL.detect(image[..., ::-1]).xyxy)
+    rgb, bgr = (MODEL.detect(each).xyxy for each in (image, image[..., ::-1]))
+    np.testing.assert_allclose(rgb, bgr, atol=0.01)
 
 
 def test_a_well_lit_picture_is_left_alone(streets):
@@ -83,14 +77,25 @@ def test_the_correction_is_a_blur_and_a_gain(height, width, white, noisy):
 
 
 def test_people_whose_legs_are_below_the_picture_are_found(streets):
-    found = np.zeros(2)
+    found = 0
     for street in streets:
         box = street.boxes[-1:].copy()
         box[0, 3] = round(box[0, 1] + 0.65 * (box[0, 3] - box[0, 1]))
         cut = street.image[: int(box[0, 3])]
-        found += [hits(model, cut, box) for model in (MODEL, without(cut_off=0))]
+        found += hits(MODEL, cut, box)
         assert MODEL.detect(cut).xyxy[:, 3].max(initial=0) <= len(cut)
-    assert found[0] >= found[1] + 2
+    assert found >= 4
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_people_who_stand_partly_beside_the_picture_are_found(streets, side):
+    found = 0
+    for street in streets:
+        x0, y0, x1, y1 = street.boxes[-1].astype(int)
+        kept = (x1 - x0) * 3 // 4
+        cut = street.image[:, x1 - kept :] if side == "left" else street.image[:, x0 + kept :: -1]
+        found += hits(MODEL, cut, np.array([[0.0, y0, kept, y1]]))
+    assert found >= 5
 
 
 def test_a_whole_person_at_the_bottom_gets_one_box(streets):

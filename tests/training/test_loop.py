@@ -20,7 +20,7 @@ def test_the_model_finds_people_in_streets_it_has_not_seen(model, unseen):
     assert result.average_precision > 0.9
     assert min(result.precision, result.recall) > 0.8
     assert model.probability(model.threshold) == 0.5
-    assert np.linalg.matrix_rank(model.stages[0].template.reshape(30, -1), 1e-5) == 6
+    assert np.linalg.matrix_rank(model.stages[0].template.reshape(31, -1), 1e-5) == 6
 
 
 def test_mining_pushes_the_background_out_of_the_margin(model, seen):
@@ -64,13 +64,13 @@ def test_a_score_is_the_mean_of_the_margins(model, unseen):
 def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypatch):
     scans, scan = [], photo.Photo.scan
     monkeypatch.setattr(photo.Photo, "scan", lambda *given: scans.append(1) or scan(*given))
-    monkeypatch.setattr(photo.Photo, "_luck", lambda _: (1, 0.5))
+    monkeypatch.setattr(photo.Photo, "_luck", lambda _: (1, 0.5, 1, 1))
     album = Album([Vetted(**vars(seen.samples[0]))], model.card, Skipped(len(seen)), 1)
     stages, picture = (*model.stages, model.stages[1]), Picture(read_image(seen.samples[0].path))
     whole = CONFIG.updated(search={"cut_off": 0}).search
     for count in (1, 1, 3):
         [(_, boxes)] = album.visit(photo.Photo.proposals, [0], stages[:count], "")
-        found = search(picture, stages[:count], whole, (56, math.inf), [-1.8, -99, -99])
+        found = search(picture, stages[:count], whole, (56, math.inf), [-1.8, -1.8, -1.8])
         np.testing.assert_allclose(boxes, distinct(found, CONFIG.search, 0.41).boxes)
     assert len(scans) == 1
 
@@ -134,3 +134,13 @@ def test_an_unreadable_image_is_reported_once_and_skipped(seen, tmp_path, caplog
     samples = [cut_short(sample, f"{k}.jpg") for k, sample in enumerate(seen.samples)]
     with pytest.raises(DetectorError, match=r"\d\.jpg: .*too many images are unreadable"):
         train(replace(seen, samples=tuple(samples)), ONE_STAGE)
+
+
+def test_a_window_and_its_mirror_image_get_much_the_same_margin(model, unseen):
+    picture, window = Picture(read_image(unseen.samples[0].path)), model.stages[1].window
+    boxes = np.vstack([unseen.samples[0].people + shift for shift in (0, 15, 40)])
+    plain, mirrored = (
+        window.describe(picture, boxes, flip) @ model.stages[1].weights[0] for flip in (False, True)
+    )
+    assert np.ptp(plain) > 4
+    np.testing.assert_allclose(plain, mirrored, atol=0.3)  # one pair of colour cells is one-sided

@@ -5,16 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.ndimage import center_of_mass
 from sklearn.linear_model import Ridge
 
-from detector.core.boxes import as_boxes, centres
+from detector.core.boxes import as_boxes
 from detector.core.detections import Detections
-from detector.core.settings import Config
 from detector.datasets.dataset import Dataset, Sample
 from detector.evaluation import score
-from detector.model.card import Card
-from detector.training.augmenting import another_view
 from detector.training.calibration import calibrate
 from detector.training.labels import Vetted, is_negative
 from detector.training.pool import Negatives, Pool
@@ -77,22 +73,33 @@ def test_only_a_part_of_someone_passed_over_may_be_mined():
 
 @pytest.mark.parametrize(
     ("others", "cramped", "shares"),
-    [(180, 100, (0.5, 0.1)), (50, 100, (1, 0.5)), (0, 400, (0, 0.25)), (200, 0, (0.5, 0))],
+    [(150, 100, (0.5, 0.25)), (50, 100, (1, 0.5)), (0, 400, (0, 0.25)), (200, 0, (0.5, 0))],
 )
 def test_people_who_fill_their_picture_get_the_room_that_is_left(others, cramped, shares):
-    assert _shares(np.repeat([False, True], [others, cramped]), 100) == pytest.approx(shares)
+    assert _shares(np.repeat([False, True], [others, cramped]), 100, 0.25) == pytest.approx(shares)
 
 
-def test_the_box_regression_is_ridge_regression():
+def regressed(spoilt):
+    """Our weights and biases, and ridge regression's before and after spoiling some moves."""
     random = np.random.default_rng(0)
-    features = random.random((300, 12))
-    moves = features @ random.normal(size=(12, 4)) + random.normal(size=(300, 4))
-    regression = BoxRegression(12, 300)
-    regression.add(features, moves, random)
-    weights, biases = regression.fit(np.zeros((4, 12), np.float32))
-    peer = Ridge(alpha=0.1 * 300).fit(features, moves)
-    np.testing.assert_allclose(weights, peer.coef_, atol=1e-4)
-    np.testing.assert_allclose(biases, peer.intercept_, atol=1e-4)
+    features = random.normal(size=(600, 8))
+    moves = features @ random.normal(size=(8, 4)) + random.choice([-0.5, 0.5], (600, 4))
+    given = moves + 30 * (np.arange(600) < spoilt)[:, None]
+    regression = BoxRegression(8, 600)
+    regression.add(features, given, random)
+    peers = [Ridge(alpha=0.03 * 600).fit(features, each) for each in (moves, given)]
+    ours = np.column_stack(regression.fit(np.zeros((4, 8), np.float32)))
+    return ours, *(np.column_stack([peer.coef_, peer.intercept_]) for peer in peers)
+
+
+def test_without_outliers_the_box_regression_is_ridge_regression():
+    ours, peer, _ = regressed(spoilt=0)
+    np.testing.assert_allclose(ours, peer, atol=1e-4)
+
+
+def test_a_few_wrong_boxes_hardly_pull_the_box_regression():
+    ours, clean, pulled = regressed(spoilt=12)
+    assert abs(ours - clean).max() < abs(pulled - clean).max() / 4
 
 
 def test_calibration_recovers_a_known_curve():
@@ -101,17 +108,6 @@ def test_calibration_recovers_a_known_curve():
     hits = random.random(len(scores)) < 1 / (1 + np.exp(-3 * (scores - 0.4)))
     found = calibrate(SimpleNamespace(scores=scores, is_hit=hits))
     assert (found.slope, found.midpoint) == pytest.approx((3, 0.4), rel=0.05)
-
-
-@given(st.integers(0, 999))
-def test_boxes_follow_their_people_into_another_view(seed):
-    pixels = np.zeros((300, 500), np.uint8)
-    pixels[40:200, 380:440] = 255
-    person, random = as_boxes([380, 40, 440, 200]), np.random.default_rng(seed)
-    view, boxes = another_view(
-        pixels, person, Card(config=Config().updated(training={"tilt": 20})), random
-    )
-    np.testing.assert_allclose(centres(boxes)[0, ::-1], np.add(center_of_mass(view), 0.5), atol=0.7)
 
 
 def perfect(images):

@@ -39,7 +39,8 @@ def test_a_preset_is_redrawn_around_any_shape(aspect, preset):
     before = Config.load(preset).stages[0]
     after = card_for(Config.load(preset), labelled(aspect)).config.stages[0]
     assert after.window[0] >= 0.97 * aspect * after.person and after.window[1] >= after.person
-    assert 0.7 < aspect * after.person**2 / (0.41 * before.person**2) < 2.2
+    growth = aspect * after.person**2 / (0.41 * before.person**2)
+    assert growth > 0.7 and (growth < 1.3 or after.person == 16)
 
 
 def test_windows_and_heights_chosen_for_the_shape_are_kept():

@@ -10,7 +10,7 @@ from detector.core.boxes import as_boxes, heights, iou, with_aspect
 from detector.datasets.dataset import Sample
 from detector.model.card import Card, Subject
 from detector.training.album import Skipped
-from detector.training.verdicts import Reason, applied, by_geometry, verdicts_on
+from detector.training.verdicts import Reason, applied, by_geometry, labelled_like, verdicts_on
 from detector.training.vetting import judged, vet
 from tests.training.streets import ONE_STAGE, streets
 
@@ -57,7 +57,7 @@ def opinions(image, scores, reason=Reason.FITS):
 
 def test_only_an_untidy_source_loses_its_hard_people_and_hard_background():
     samples = [Sample(Path(), source=name, size=(500, 600)) for name in ("tidy", "untidy") * 100]
-    labels = [opinions(0, [-1, 0] + [1.5] * 28), opinions(1, [-1, 0] * 3 + [1.5] * 4)]
+    labels = [opinions(0, [-1, 0] + [1.5] * 28), opinions(1, [-1, 0] * 4 + [1.5] * 3)]
     strangers = [opinions(0, [2, 2, 0], Reason.UNLABELLED), opinions(1, [2] * 3 + [0] * 20, 6)]
     verdicts = judged(samples, np.concatenate(labels + strangers), 0.41)
 
@@ -66,7 +66,8 @@ def test_only_an_untidy_source_loses_its_hard_people_and_hard_background():
         return verdicts["score"][rows].tolist()
 
     assert scores(0, Reason.UNRECOGNISABLE) == [-1]
-    assert scores(1, Reason.UNRECOGNISABLE) == [-1, 0] * 3
+    assert scores(1, Reason.UNRECOGNISABLE) == [-1, 0] * 4
+    assert [sample.untidy for sample in applied(samples, verdicts)[:2]] == [False, True]
     assert scores(0, Reason.UNLABELLED) == []
     assert scores(1, Reason.UNLABELLED) == [2] * 3 + [0] * 7
 
@@ -74,10 +75,24 @@ def test_only_an_untidy_source_loses_its_hard_people_and_hard_background():
 @pytest.mark.parametrize(("names", "mined"), [("ab", [True, False]), ("bb", [True, True])])
 def test_a_source_full_of_unlabelled_people_is_not_mined_if_another_can_be(names, mined):
     samples = [Sample(Path(), source=name, size=(500, 500)) for name in names * 100]
-    rows = np.concatenate([opinions(0, [1] * 9), opinions(1, [2] * 30, Reason.UNLABELLED)])
+    labels = [opinions(image, [1]) for image in range(198)]
+    rows = np.concatenate([*labels, opinions(1, [2] * 30, Reason.UNLABELLED)])
     vetted = applied(samples, judged(samples, rows, 0.41))
-    assert [sample.exhaustive for sample in vetted] == mined * 100
+    assert [sample.exhaustive for sample in vetted] == mined * 99 + [True, True]
     assert len(vetted[1].passed_over) == 30
+
+    person = as_boxes([0, 0, 41, 100])
+    held_out = [Sample(Path(), person, source=name) for name in names]
+    assert [sample.exhaustive for sample in labelled_like(held_out, vetted)] == mined
+
+
+@pytest.mark.parametrize(("other", "untidy"), [(3.5, [False, False]), (-0.5, [False, True])])
+def test_neither_an_easy_source_nor_a_bad_one_moves_the_standard(other, untidy):
+    samples = [Sample(Path(), source=name, size=(500, 600)) for name in "ab" * 100]
+    rows = np.concatenate([opinions(0, np.linspace(0, 2, 100)), opinions(1, [other] * 300)])
+    vetted = applied(samples, judged(samples, rows, 0.41))
+    assert [sample.untidy for sample in vetted[:2]] == untidy
+    assert len(vetted[0].people) == 100
 
 
 def test_a_loose_label_moves_to_its_best_window_and_a_close_one_stays():
