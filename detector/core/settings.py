@@ -226,7 +226,7 @@ class Config(Settings):
             table = table.setdefault(part, {})
             if not isinstance(table, dict):
                 raise DetectorError(f"{key}: {part} holds a value, and no further settings")
-        if name == "kind" and table.get(name) != value:
+        if tables[-1:] == ["features"] and name == "kind" and table.get(name) != value:
             table.clear()  # the two kinds of features have different settings
         table[name] = value
         if key != "stages":
@@ -245,7 +245,7 @@ def _hint(name: str, table: type[Settings]) -> str:
         "a stage's features": CellSettings,
     }
     for place, home in homes.items():
-        if name in home.model_fields and table is not BlockSettings:
+        if name in home.model_fields and table not in (BlockSettings, CellSettings):
             return f"{name!r} belongs under {place}"
     known = {field.lower(): field for field in table.model_fields}
     [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)

@@ -135,7 +135,7 @@ class Detector:
                 f"looking for people {low:g} px tall would enlarge the image past the limit of "
                 f"{MAX_PIXELS:,} pixels; raise the minimum height"
             )
-        return low, high
+        return float(low), float(high)
 
     def _pixels_searched(self, size: tuple[int, int], low: float) -> float:
         return size[0] * size[1] * (self.config.stages[0].person / low) ** 2

@@ -1,7 +1,8 @@
 """People whose legs are below the picture.
 
-The bottom row is repeated where their legs would be, which costs every margin about the same.
-Few things at the bottom edge have a head and shoulders, so that cost is simply given back.
+Features that do not mark the outside see the bottom row repeated where their legs would be, which
+costs every margin about the same. Few things at the bottom edge have a head and shoulders, so that
+cost can simply be given back.
 """
 
 from detector.core.arrays import Floats

@@ -92,7 +92,8 @@ def _showings(window: Window, photo: Photo, random: Generator) -> Iterator[_Show
     yield jittered(photo.picture_of(pixels), boxes[whose], whose, copies=1)
 
     if window.aspect == PERSON_ASPECT:
-        walk = can_stride(people) & (random.random(len(people)) < config.training.stride)
+        walk = random.random(len(people)) < config.training.stride
+        walk &= can_stride(people, photo.picture().size)
         for whose in np.flatnonzero(walk)[:, None]:
             pixels, box = striding(photo.pixels(), people[whose], random)
             yield jittered(photo.picture_of(pixels), box, whose, copies=2)

@@ -47,7 +47,10 @@ def is_labelled(boxes: Floats, sample: Sample, aspect: float) -> Mask:
 def is_negative(boxes: Floats, sample: Vetted, aspect: float) -> Mask:
     """Background, or a person's part or surroundings."""
     boxes = with_aspect(boxes, aspect)
-    overlaps = iou(boxes, with_aspect(sample.people, aspect)).max(axis=1, initial=0)
+    # The label of someone who is cut off may end at the picture's edge, where their window goes on.
+    in_view = with_aspect(boxes.clip(0, sample.size * 2), aspect) if sample.size else boxes
+    people = with_aspect(sample.people, aspect)
+    overlaps = np.maximum(iou(boxes, people), iou(in_view, people)).max(axis=1, initial=0)
     clear = (_cover(boxes, sample.ignored) < _IGNORED).all(axis=1)
     parts = heights(boxes)[:, None] < _PART * heights(sample.passed_over)
     clear &= (parts | (_cover(boxes, sample.passed_over) < _IGNORED)).all(axis=1)

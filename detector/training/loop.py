@@ -16,7 +16,7 @@ from detector.training.pool import Pool
 from detector.training.positives import learn_people
 
 _FEW = 0.5
-"""Mining stops when a round's new negatives are fewer than this part of the pool's."""
+"""Mining stops when a round had room to spare, and under this part of the negatives are new."""
 
 
 def train_stage(
@@ -38,7 +38,8 @@ def train_stage(
         logging.getLogger("detector").info(
             "%s, round %d: %s new negatives, %s", name, mined.number, f"{mined.new:,}", summary
         )
-        if mined.number == training.rounds or (mined.number and mined.new < _FEW * pool.negatives):
+        settled = mined.number and not mined.full and mined.new < _FEW * pool.negatives
+        if settled or mined.number == training.rounds:
             return stage, pool
         mined = mine(album, earlier, stage, pool, mined)
 

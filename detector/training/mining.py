@@ -35,6 +35,8 @@ class Round(NamedTuple):
     """Negatives that entered the pool."""
     visited: int = 0
     """Images so far. The next round goes on from there."""
+    full: bool = False
+    """Whether it stopped for want of room."""
 
 
 def mine(album: Album, earlier: tuple[Stage, ...], stage: Stage, pool: Pool, last: Round) -> Round:
@@ -50,7 +52,7 @@ def mine(album: Album, earlier: tuple[Stage, ...], stage: Stage, pool: Pool, las
     numbers = np.roll(album.order, -last.visited)[:_IMAGES_PER_ROUND]
     with closing(album.visit(find, numbers, earlier, "Mining")) as offers:
         new, images = pool.add_negatives(offers)
-    return Round(last.number + 1, new, last.visited + images)
+    return Round(last.number + 1, new, last.visited + images, new >= pool.room)
 
 
 def easy_negatives(window: Window, photo: Photo) -> Negatives:

@@ -113,7 +113,7 @@ class Photo:
         return found.boxes
 
     def _search(self) -> SearchSettings:
-        """Stages learn from whole people, at their own margins."""
+        """Stages learn at their own margins, without the credit for missing legs."""
         return self.card.config.search.model_copy(update={"cut_off": 0.0})
 
     def _luck(self) -> Floats:

@@ -11,6 +11,8 @@ from detector.core.arrays import Floats, Indices
 from detector.core.errors import DetectorError
 
 MAX_BYTES = 16 * 2**30
+MOVES_PER_POSITIVE = 2.5
+"""Rows of the box regression, which also has loose windows, and a row for each mirror image."""
 
 
 class Negatives(NamedTuple):
@@ -52,7 +54,7 @@ class Pool:
 
     def __init__(self, size: int, max_positives: int, max_negatives: int) -> None:
         capacity = max_positives + max_negatives
-        if 4 * capacity * size > MAX_BYTES:
+        if 4 * (capacity + MOVES_PER_POSITIVE * max_positives) * size > MAX_BYTES:
             raise DetectorError(
                 f"{capacity:,} windows of {size:,} features are over the limit of "
                 f"{MAX_BYTES >> 30} GiB: lower max_positives or max_negatives"
@@ -63,7 +65,8 @@ class Pool:
         self._positives, self._negatives = Slots(max_positives), Slots(max_negatives)
         self._max_negatives = max_negatives
         self._places = np.empty((max_negatives, 5))
-        self._room = max_negatives // 2
+        self.room = max_negatives // 2
+        """For the new negatives of one round."""
 
     @property
     def positives(self) -> int:
@@ -127,7 +130,7 @@ class Pool:
                     self._features[row], self._images[row] = values, image
                     self._multipliers[row], self._places[slot] = 0, place
                     filled.add(slot)
-            if len(filled) >= self._room:
+            if len(filled) >= self.room:
                 break
         return len(filled), images
 
@@ -140,7 +143,7 @@ class Pool:
         staying = np.random.default_rng(0).permutation(support)[: self._max_negatives * 3 // 4]
         priorities[support], priorities[staying] = -1, math.inf
         self._negatives = Slots(self._max_negatives, priorities.tolist())
-        self._room = min(self._max_negatives // 2, self._max_negatives - len(staying))
+        self.room = min(self._max_negatives // 2, self._max_negatives - len(staying))
 
     def restore(self, images: Indices, places: Floats, multipliers: Floats) -> None:
         """Take back saved negatives. The caller fills in their features, and then fits."""

@@ -13,7 +13,7 @@ from detector.training.album import Album
 from detector.training.examples import WINDOWS_PER_PERSON, Examples, examples
 from detector.training.labels import Vetted
 from detector.training.photo import Photo
-from detector.training.pool import Pool
+from detector.training.pool import MOVES_PER_POSITIVE, Pool
 from detector.training.regression import BoxRegression
 
 _FEWEST_PER_PERSON = 1.5
@@ -21,8 +21,6 @@ _FEWEST_PER_PERSON = 1.5
 _CRAMPED = 0.85
 """Someone who fills that much of a picture's height has only its edge around them, which the SVM
 would take for the sign of a person."""
-_MOVES_PER_POSITIVE = 2.5
-"""The regression also has loose windows, and a row for each mirror image."""
 
 
 def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tuple[Pool, Stage]:
@@ -35,7 +33,7 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     room = training.max_positives / WINDOWS_PER_PERSON
 
     pool = Pool(window.size, training.max_positives, training.max_negatives)
-    regression = BoxRegression(window.size, int(_MOVES_PER_POSITIVE * training.max_positives))
+    regression = BoxRegression(window.size, int(MOVES_PER_POSITIVE * training.max_positives))
     random = np.random.default_rng(training.seed)
     cut = partial(_examples, window, _shares(spare, room, training.spare), room / len(spare))
     for image, found in album.visit(cut, album.order[used], earlier, "Cutting out people"):

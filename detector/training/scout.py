@@ -61,7 +61,7 @@ class Opinion(NamedTuple):
 def scout_card(card: Card) -> Card:
     """The default model's second stage as a scan, whichever model is wanted in the end."""
     scan = Config().stages[1]
-    training = _TRAINING | {"seed": card.config.training.seed}
+    training = _TRAINING | card.config.training.model_dump(include={"seed", "stride", "blurred"})
     config = suited(Config().updated(stages=[scan], training=training), card.subject)
     config = config.updated(search={"min_height": card.config.search.min_height})
     return Card(config=config, subject=card.subject)

@@ -62,7 +62,7 @@ def suited(config: Config, subject: Subject) -> Config:
     """Redraw for the subject whatever was drawn for a standing person, keeping its area."""
     if subject.aspect == PERSON_ASPECT:
         return config
-    config = config.updated(search={"cut_off": 0})  # it has no legs to lose
+    config = config.updated(search={"cut_off": 0})  # that credit is for legs
     if config.search.min_height in {
         Config.load(path).search.min_height for path in PRESETS.glob("*.toml")
     }:

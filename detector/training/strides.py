@@ -26,8 +26,9 @@ _PROFILE, _LEAN = (0.65, 1), 0.1
 """The share of its width that the torso keeps, and its greatest slope."""
 
 
-def can_stride(people: Floats) -> Mask:
-    return widths(people) < _SLIM * heights(people)
+def can_stride(people: Floats, size: tuple[int, int]) -> Mask:
+    in_view = ((centres(people) > 0) & (centres(people) < size)).all(axis=1)
+    return in_view & (widths(people) < _SLIM * heights(people))
 
 
 def striding(pixels: Pixels, person: Floats, random: Generator) -> tuple[Pixels, Floats]:

@@ -39,9 +39,9 @@ _SUSPECTS_PER_SURE = 10
 """For each unlabelled person who outscores the typical label, more score less."""
 _UNSAFE, _FEWEST_SURE = 3, 20
 """With that many times the mistakes expected, and at least this many, a source is taken to have
-more unlabelled people than the scout can find, and its background is not mined at all."""
+more unlabelled people than the scout can find, and so to be untidy."""
 _SAFE_BACKGROUND = 1 / 3
-"""That is so only if this part of all the background is left."""
+"""The background around an untidy source's people is passed over if this part of all is left."""
 
 
 def vet(samples: Sequence[Sample], card: Card, skipped: Skipped, workers: int | None) -> Array:

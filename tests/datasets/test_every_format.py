@@ -67,6 +67,7 @@ def test_fudan_rewritten_has_the_same_boxes_and_figures(writer, public_data, tmp
     assert not rewritten.problems
     random = np.random.default_rng(0)
     guesses = [s.people + random.normal(0, 20, s.people.shape) for s in fudan.samples]
+    guesses = [np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4) for boxes in guesses]
     found = [Detections(boxes, random.random(len(boxes))) for boxes in guesses]
     figures = as_json(score(found, fudan))
     assert 0 < figures["recall"] < 1

@@ -7,7 +7,7 @@ from detector.core.boxes import areas, as_boxes, centres, intersections, iou
 from detector.core.settings import Config
 from detector.model.card import Card
 from detector.training.augmenting import another_view, cutting_edges, misframed
-from detector.training.strides import striding
+from detector.training.strides import can_stride, striding
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
 PERSON = as_boxes([100, 50, 182, 250])
@@ -50,3 +50,8 @@ def test_a_stride_parts_the_feet_and_its_box_encloses_them(random):
     [(rows, columns)] = find_objects(figure.astype(int))
     np.testing.assert_allclose([rows.start, rows.stop], [y0, y1], atol=1)
     np.testing.assert_allclose([columns.start, columns.stop], [x0, x1], atol=0.055 * height)
+
+
+def test_only_the_slim_whose_middle_is_in_view_are_made_to_stride():
+    people = as_boxes([[10, 0, 40, 100], [10, 0, 60, 100], [-90, 0, -60, 100], [10, 90, 40, 190]])
+    assert can_stride(people, (200, 120)).tolist() == [True, False, False, False]

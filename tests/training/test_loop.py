@@ -136,11 +136,14 @@ def test_an_unreadable_image_is_reported_once_and_skipped(seen, tmp_path, caplog
         train(replace(seen, samples=tuple(samples)), ONE_STAGE)
 
 
-def test_a_window_and_its_mirror_image_get_much_the_same_margin(model, unseen):
-    picture, window = Picture(read_image(unseen.samples[0].path)), model.stages[1].window
-    boxes = np.vstack([unseen.samples[0].people + shift for shift in (0, 15, 40)])
-    plain, mirrored = (
-        window.describe(picture, boxes, flip) @ model.stages[1].weights[0] for flip in (False, True)
-    )
-    assert np.ptp(plain) > 4
-    np.testing.assert_allclose(plain, mirrored, atol=0.3)  # one pair of colour cells is one-sided
+def test_a_templates_edges_are_symmetric(model):
+    edges = model.stages[1].template[:18]
+    mirrored_bins = [*(-np.arange(6) % 6), *(6 + (6 - np.arange(12)) % 12)]
+    np.testing.assert_allclose(edges[mirrored_bins, :, ::-1], edges, atol=0.02 * abs(edges).max())
+
+
+def test_mining_goes_on_while_support_vectors_crowd_the_pool(seen, caplog):
+    caplog.set_level("INFO")
+    training = {"max_negatives": 40, "C": 1e-4, "rounds": 4, "vet": False}
+    train(seen, ONE_STAGE.updated(training=training))
+    assert "Stage 1, round 4" in caplog.text

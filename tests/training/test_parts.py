@@ -63,6 +63,14 @@ def test_what_may_be_mined(exhaustive, background):
     assert found.tolist() == [False, True, background, False]
 
 
+@pytest.mark.parametrize("in_view", [0.52, 0.6, 0.8])
+def test_someone_whose_label_ends_at_the_pictures_edge_is_not_mined(in_view):
+    bottom = round(100 + 200 * in_view)
+    sample = Vetted(Path(), as_boxes([111, 100, 171, bottom]), size=(400, bottom))
+    whole, beside = [100, 100, 182, 300], [250, 100, 332, 300]
+    assert is_negative(as_boxes([whole, beside]), sample, 0.41).tolist() == [False, True]
+
+
 def test_only_a_part_of_someone_passed_over_may_be_mined():
     sample = Vetted(Path(), passed_over=as_boxes([0, 0, 200, 200]))
     assert is_negative(as_boxes([[0, 20, 60, 170], [0, 0, 33, 80]]), sample, 0.41).tolist() == [
