@@ -18,7 +18,7 @@ _SIGHTINGS_EACH = 10
 """About this many sightings are of one person, and so tell no more than one."""
 _DEVIATIONS, _LEAST_DEVIATION = 2.5, 0.03
 _LEVEL_REACH = 0.1
-"""How far from a level's height the people that it finds may be."""
+"""About how far from a level's height the people that it finds may be."""
 
 
 class Perspective:
