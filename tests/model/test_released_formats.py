@@ -22,7 +22,7 @@ VIEWS = {
 }
 
 
-@pytest.fixture(params=[1, 2])
+@pytest.fixture(params=[1, 2, 3])
 def version(request):
     return request.param
 
@@ -52,8 +52,8 @@ def test_a_model_keeps_its_card(model, version):
     assert model.card.trained_on.data == "rendered streets"
     assert dict(model.card.subject) == {"name": "person", "aspect": 0.41, "smallest": 40}
     assert model.config.training.rounds == 2
-    assert not any(stage.window.sees_edges for stage in model.stages)
-    assert model.config.training.stride == 0
+    assert [stage.window.sees_edges for stage in model.stages] == [version > 2] * 2 + [False]
+    assert model.config.training.stride == (0.7 if version > 2 else 0)
     search = model.config.search
-    assert (search.even_light, search.cut_off) == {1: (False, 0), 2: (True, 0.8)}[version]
+    assert (search.even_light, search.cut_off) == (version > 1, 0.8 if version == 2 else 0)
     assert [stage.settings.person for stage in model.stages] == [24, 48, 40]
