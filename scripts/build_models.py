@@ -14,7 +14,7 @@ from detector import Config, Detector, load_dataset, train
 from detector.core.settings import PRESETS
 from detector.datasets.dataset import Dataset
 from detector.model.detector import BUNDLED
-from detector.search.stage import OUTPUTS
+from detector.search.stage import OUTPUTS, Stage
 
 LISTS = Path(__file__).parents[1] / "data"
 INRIA, OTHERS = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
@@ -38,13 +38,7 @@ def blended(tidy: Detector, mixed: Detector) -> Detector:
     """
     shares = np.full((len(tidy.stages), OUTPUTS), 0.5)
     shares[0], shares[-1, 1:] = 0, 1
-    stages = tuple(
-        one.refitted(
-            one.weights + share[:, None] * (other.weights - one.weights),
-            one.biases + share * (other.biases - one.biases),
-        )
-        for one, other, share in zip(tidy.stages, mixed.stages, shares, strict=True)
-    )
+    stages = tuple(map(Stage.towards, tidy.stages, mixed.stages, shares))
     calibration = tidy.card.calibration.model_copy(update={"midpoint": THRESHOLD})
     # The second's validation figure is not the blend's.
     trained_on = mixed.card.trained_on.model_copy(update={"validation_miss_rate": None})

@@ -65,6 +65,11 @@ class Stage:
         """The same window with other weights."""
         return Stage(self.settings, self._template is not None, weights, biases, self.window.aspect)
 
+    def towards(self, other: "Stage", shares: Floats) -> "Stage":
+        """With each row of the weights this share of the way to those of `other`."""
+        weights = self.weights + shares[:, None] * (other.weights - self.weights)
+        return other.refitted(weights, self.biases + shares * (other.biases - self.biases))
+
     @property
     def template(self) -> Floats:
         """The SVM's w, as (channels, rows, columns)."""

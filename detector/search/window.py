@@ -44,6 +44,10 @@ class Window:
         grids = self.features.extract(picture, regions, rows, columns)
         return grids[:, :, margin : rows - margin, margin : columns - margin].reshape(-1, self.size)
 
+    def both_ways(self, picture: Picture, boxes: Floats) -> Floats:
+        """(2, n, size): the features of the boxes, and of their mirror images."""
+        return np.stack([self.describe(picture, boxes, mirrored) for mirrored in (False, True)])
+
 
 @kernel
 def _regions(boxes: Floats, across: float, down: float, drop: float) -> Floats:

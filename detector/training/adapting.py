@@ -51,8 +51,7 @@ def card_for(init: Detector, config: Config, dataset: Dataset) -> Card:
 
 
 def part_way(start: Stage, fitted: Stage) -> Stage:
-    weights = start.weights + _TAKEN[:, None] * (fitted.weights - start.weights)
-    return fitted.refitted(weights, start.biases + _TAKEN * (fitted.biases - start.biases))
+    return start.towards(fitted, _TAKEN)
 
 
 def vet(samples: Sequence[Sample], subject: Subject) -> Array:

@@ -58,7 +58,7 @@ def examples(window: Window, photo: Photo, shares: Floats, move_share: float) ->
         luck = random.random(len(windows))
         positive, moved = close & (luck < shares[whose]), luck < move_share
         used = positive | moved
-        both = _both_ways(window, picture, windows[used], cut, random)
+        both = _some_cut(window, picture, windows[used], cut, random)
         positives = both[:, positive[used]].mean(axis=0)
         displaced = both[:, moved[used]].reshape(-1, window.size)
         moves = moves_between(windows[moved], people[moved], window.aspect)
@@ -99,7 +99,7 @@ def _showings(window: Window, photo: Photo, random: Generator) -> Iterator[_Show
             yield jittered(photo.picture_of(pixels), box, whose, copies=2)
 
 
-def _both_ways(
+def _some_cut(
     window: Window, picture: Picture, boxes: Floats, cut_share: float, random: Generator
 ) -> Floats:
     """The features of boxes and of their mirror images, with a share of them cut off."""
@@ -109,5 +109,5 @@ def _both_ways(
     for edges, row in zip(cutting_edges(boxes[cut], random), np.argwhere(cut), strict=True):
         views.append((picture.cropped(edges), row))
     for view, rows in views:
-        features[:, rows] = [window.describe(view, boxes[rows], flip) for flip in (False, True)]
+        features[:, rows] = window.both_ways(view, boxes[rows])
     return features

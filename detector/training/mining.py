@@ -107,7 +107,5 @@ def describe_places(window: Window, photo: Photo, places: Floats) -> Floats:
     features = np.empty((len(places), window.size), np.float32)
     for flipped in (False, True):
         if (rows := places[:, 0] == flipped).any():
-            picture, boxes = photo.picture(flipped), places[rows, 1:]
-            plain, mirrored = (window.describe(picture, boxes, flip) for flip in (False, True))
-            features[rows] = (plain + mirrored) / 2
+            features[rows] = window.both_ways(photo.picture(flipped), places[rows, 1:]).mean(axis=0)
     return features
