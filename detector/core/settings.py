@@ -54,6 +54,18 @@ class CellSettings(Settings):
         return self.cell
 
 
+class SilhouetteSettings(Settings):
+    """HOG of rough cut-outs of whatever is in the middle of the window."""
+
+    kind: Literal["silhouette"] = "silhouette"
+    cell: int = Field(default=4, ge=2, le=16)
+    bins: int = Field(default=6, ge=2, le=32)
+
+    @property
+    def stride(self) -> int:
+        return self.cell
+
+
 class BlockSettings(Settings):
     """The descriptor of Dalal and Triggs: overlapping square blocks of cells. Sizes are pixels."""
 
@@ -82,7 +94,9 @@ def _cells_by_default(values: Any) -> Any:
 
 
 FeatureSettings = Annotated[
-    CellSettings | BlockSettings, Field(discriminator="kind"), BeforeValidator(_cells_by_default)
+    CellSettings | SilhouetteSettings | BlockSettings,
+    Field(discriminator="kind"),
+    BeforeValidator(_cells_by_default),
 ]
 
 
@@ -109,7 +123,8 @@ class StageSettings(Settings):
     @property
     def sees_edges(self) -> bool:
         """Whether the features tell where the picture ends."""
-        return self.features.kind == "cells" and self.features.outside
+        features = self.features
+        return features.outside if features.kind == "cells" else features.kind == "silhouette"
 
     @model_validator(mode="after")
     def _check_geometry(self) -> Self:
@@ -142,7 +157,7 @@ class TrainingSettings(Settings):
     rounds: int = Field(default=4, ge=0, le=100)
     """The most rounds of mining for each stage."""
     validation: float = Field(default=0.1, ge=0, lt=1)
-    grey: float = Field(default=0.2, ge=0, le=1)
+    grey: float = Field(default=0.35, ge=0, le=1)
     """The share of images that are made grey."""
     distant: float = Field(default=0.4, ge=0, le=1)
     """The share of images whose people, when shown again, are small and blurred."""
@@ -178,6 +193,10 @@ class Config(Settings):
         first = self.stages[0]
         if first.person > first.window[1] or first.focus != 0.5:
             raise ValueError("the first stage's person does not fit the middle of its window")
+        if first.features.kind == "silhouette":
+            raise ValueError(
+                "a silhouette belongs to one window, so the first stage cannot slide it"
+            )
         return self
 
     @classmethod
@@ -227,7 +246,7 @@ class Config(Settings):
             if not isinstance(table, dict):
                 raise DetectorError(f"{key}: {part} holds a value, and no further settings")
         if tables[-1:] == ["features"] and name == "kind" and table.get(name) != value:
-            table.clear()  # the two kinds of features have different settings
+            table.clear()  # the kinds of features have different settings
         table[name] = value
         if key != "stages":
             values["stages"] = list(values["stages"].values())
@@ -245,7 +264,7 @@ def _hint(name: str, table: type[Settings]) -> str:
         "a stage's features": CellSettings,
     }
     for place, home in homes.items():
-        if name in home.model_fields and table not in (BlockSettings, CellSettings):
+        if name in home.model_fields and "kind" not in table.model_fields:
             return f"{name!r} belongs under {place}"
     known = {field.lower(): field for field in table.model_fields}
     [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)

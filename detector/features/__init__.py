@@ -7,6 +7,7 @@ from detector.core.settings import FeatureSettings
 from detector.features.blocks import BlockFeatures
 from detector.features.cells import CellFeatures
 from detector.features.picture import Form, Picture
+from detector.features.silhouette import SilhouetteFeatures
 
 __all__ = ["Features", "Picture", "features_for"]
 
@@ -28,4 +29,10 @@ class Features(Protocol):
 
 
 def features_for(settings: FeatureSettings) -> Features:
-    return CellFeatures(settings) if settings.kind == "cells" else BlockFeatures(settings)
+    match settings.kind:
+        case "cells":
+            return CellFeatures(settings)
+        case "silhouette":
+            return SilhouetteFeatures(settings)
+        case "blocks":
+            return BlockFeatures(settings)

@@ -8,7 +8,7 @@ from detector.core.arrays import Floats
 from detector.core.jit import fuse, part
 from detector.core.settings import CellSettings
 from detector.features.colour import BORDER, COLOUR_CHANNELS, colour
-from detector.features.framing import frame, in_view
+from detector.features.framing import frame, part_in_view
 from detector.features.hog import hog, hog_channels
 from detector.features.octaves import Octaves, sample
 from detector.features.picture import Form, Picture, View, brightness, tint
@@ -62,20 +62,16 @@ class CellFeatures:
 def _fill_framed(
     recipe: _Recipe, light: Octaves, tints: Octaves, view: View, regions: Floats, out: Floats
 ) -> None:
-    _, channels, rows, columns = out.shape
+    channels = out.shape[1]
     for n in range(len(regions)):
-        x0, y0, x1, y1 = regions[n]
-        left, right = in_view(x0, x1, columns, view[0], view[2])
-        top, bottom = in_view(y0, y1, rows, view[1], view[3])
-        if not recipe.outside or (bottom - top, right - left) == (rows, columns):
+        region, top, left, rows, columns = part_in_view(regions[n], view, out[n])
+        if not recipe.outside or (rows, columns) == out.shape[2:]:
             _fill(recipe, light, tints, regions[n : n + 1], out[n : n + 1])
             out[n, channels - recipe.outside :] = 0
             continue
-        seen = np.empty((1, channels - 1, bottom - top, right - left), np.float32)
+        seen = np.empty((1, channels - 1, rows, columns), np.float32)
         if seen.size:
-            across, down = (x1 - x0) / columns, (y1 - y0) / rows
-            inner = x0 + left * across, y0 + top * down, x0 + right * across, y0 + bottom * down
-            _fill(recipe, light, tints, np.array(inner).reshape(1, 4), seen)
+            _fill(recipe, light, tints, region, seen)
         frame(seen[0], top, left, out[n])
 
 

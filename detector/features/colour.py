@@ -1,6 +1,7 @@
 """Each cell's colour, and how like its neighbours' it is.
 
-Clothes come in any colour, but a sleeve matches its shirt and differs from the wall behind.
+Clothes come in any colour, but a sleeve matches its shirt and differs from the wall behind. Every
+channel of tint is 0 in a grey picture, so a model that sees only those gives them no weight.
 """
 
 from numpy import float32
@@ -14,6 +15,7 @@ BORDER = 1
 # Each pair is (y, x, y, x) in the 3x3 cells around a cell.
 _PAIRS = ((1, 1, 1, 2), (1, 1, 2, 1), (1, 0, 1, 2), (0, 1, 2, 1))
 COLOUR_CHANNELS = 3 + 2 * len(_PAIRS)
+TINT_CONTRASTS = range(4, COLOUR_CHANNELS, 2)
 
 # The differences, in grey levels, at which two cells count as half alike.
 _BRIGHTNESS_STEP, _TINT_STEP = float32(16), float32(8)
@@ -36,9 +38,9 @@ def colour(brightness: Floats, tint: Floats, out: Floats, first: int) -> None:
                 y0, x0, y1, x1 = _PAIRS[index]
                 lights, warms, purples = light[y + y0, x0:], warm[y + y0, x0:], purple[y + y0, x0:]
                 others = light[y + y1, x1:], warm[y + y1, x1:], purple[y + y1, x1:]
-                alike, tinted_alike = channels[3 + 2 * index, y], channels[4 + 2 * index, y]
+                alike, contrast = channels[3 + 2 * index, y], channels[4 + 2 * index, y]
                 for x in range(columns):
                     apart = abs(lights[x] - others[0][x])
                     alike[x] = _BRIGHTNESS_STEP / (_BRIGHTNESS_STEP + apart)
                     apart = abs(warms[x] - others[1][x]) + abs(purples[x] - others[2][x])
-                    tinted_alike[x] = _TINT_STEP / (_TINT_STEP + apart)
+                    contrast[x] = apart / (_TINT_STEP + apart)

@@ -6,14 +6,28 @@ each cell that is not.
 
 import math
 
+import numpy as np
+
 from detector.core.arrays import Floats
 from detector.core.jit import kernel, tight_kernel
+from detector.features.picture import View
 
 Span = tuple[int, int]
 """The first cell, and the one after the last."""
 
 _NUDGE = 1e-6
 """Keeps rounding from deciding about a centre that lies on the edge."""
+
+
+@kernel
+def part_in_view(region: Floats, view: View, grid: Floats) -> tuple[Floats, int, int, int, int]:
+    """Of a region's grid, the cells in view: their (1, 4) region, top, left, rows and columns."""
+    (x0, y0, x1, y1), (_, rows, columns) = region, grid.shape
+    left, right = in_view(x0, x1, columns, view[0], view[2])
+    top, bottom = in_view(y0, y1, rows, view[1], view[3])
+    across, down = (x1 - x0) / columns, (y1 - y0) / rows
+    inner = x0 + left * across, y0 + top * down, x0 + right * across, y0 + bottom * down
+    return np.array(inner).reshape(1, 4), top, left, bottom - top, right - left
 
 
 @tight_kernel

@@ -3,7 +3,6 @@
 `version` is the format's number and `card` is JSON text. Stage i has `weights_i` and `biases_i`.
 """
 
-import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,10 +15,11 @@ from detector.core.errors import DetectorError
 from detector.core.files import PathLike, atomic
 from detector.core.settings import explain
 from detector.model.card import Card
+from detector.model.migrations import migrated_card, migrated_weights
 from detector.search.stage import OUTPUTS, Stage
 from detector.search.window import Window
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_BYTES = 256 * 2**20
 """Unpacked. The bundled models are about 1 MiB."""
 
@@ -65,30 +65,16 @@ def _model_from(arrays: Mapping[str, Array]) -> tuple[Card, tuple[Stage, ...]]:
             f"has format {version}, and this release reads up to {FORMAT_VERSION}: "
             "upgrade pedestrian-detector"
         )
-    card = Card.model_validate_json(_migrated(arrays["card"].item(), version))
+    card = Card.model_validate_json(migrated_card(arrays["card"].item(), version))
     stages = []
     for index, settings in enumerate(card.config.stages):
         weights, biases = (_numbers(arrays, f"{name}_{index}") for name in ("weights", "biases"))
         size = Window(settings, index == 0).size
         if weights.shape != (OUTPUTS, size) or biases.shape != (OUTPUTS,):
             raise ValueError("its weights do not fit its settings")
+        weights, biases = migrated_weights(weights, biases, settings, version)
         stages.append(Stage(settings, index == 0, weights, biases, card.subject.aspect))
     return card, tuple(stages)
-
-
-def _migrated(text: str, version: int) -> str:
-    """A card that says what its format took for granted."""
-    if version == FORMAT_VERSION:
-        return text
-    card = json.loads(text)
-    config = card["config"]
-    if version < 2:
-        config["search"] |= {"even_light": False, "cut_off": 0}
-    config["training"] |= {"blurred": 0, "stride": 0, "cut": 0}
-    for features in (stage["features"] for stage in config["stages"]):
-        if features["kind"] == "cells":
-            features["outside"] = False
-    return json.dumps(card)
 
 
 def _numbers(arrays: Mapping[str, Array], name: str) -> Array:

@@ -6,6 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from detector.core.arrays import Floats, Pixels
+from detector.features.silhouette import MAPS
 from detector.model import Detector
 from detector.report.plots import as_pixels
 from detector.search.stage import Stage
@@ -37,7 +38,9 @@ def edge_weights(stage: Stage) -> tuple[Floats, Floats]:
     """The (directions, rows, columns) weights of gradients, and each direction in radians."""
     features, template = stage.settings.features, stage.template
     bins, grid = features.bins, template.shape[1:]
-    if features.kind == "cells":
+    if features.kind == "silhouette":
+        template = template[:-1].reshape(MAPS, -1, *grid).sum(0)
+    if features.kind != "blocks":
         # A direction has an unsigned bin, and two signed ones.
         return template[: 3 * bins].reshape(3, bins, *grid).sum(0), np.pi * np.arange(bins) / bins
     # Blocks overlap, so add up all that each cell of the window is part of.

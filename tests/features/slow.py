@@ -79,6 +79,6 @@ def colour(light, warm, purple):
         )
         for a, b in pairs:
             values.append(16 / (16 + abs(light[a] - light[b])))
-            values.append(8 / (8 + abs(warm[a] - warm[b]) + abs(purple[a] - purple[b])))
+            values.append(1 - 8 / (8 + abs(warm[a] - warm[b]) + abs(purple[a] - purple[b])))
         out[:, y - 1, x - 1] = values
     return out
