@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from detector import Config, Detector, load_dataset, train
+from detector import Detector, load_dataset, train
 from detector.core.settings import PRESETS
 from detector.datasets.dataset import Dataset
 from detector.model.detector import BUNDLED
@@ -18,8 +18,9 @@ from detector.search.stage import OUTPUTS, Stage
 
 LISTS = Path(__file__).parents[1] / "data"
 INRIA, OTHERS = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
-THRESHOLD = -0.14
-"""Of `default`. It raises a false alarm in about one of 60 held-out images without people."""
+THRESHOLDS = {"default": -0.12, "fast": -0.25}
+"""Of the blends. Each raises a false alarm in about one of 60 held-out images without people."""
+MIXED_SHARE = 0.4
 
 
 def listed(root: Path) -> Dataset:
@@ -30,26 +31,27 @@ def listed(root: Path) -> Dataset:
     return replace(dataset, samples=tuple(samples))
 
 
-def blended(tidy: Detector, mixed: Detector) -> Detector:
-    """The first's scan, the mean of the later stages, and the second's final boxes.
+def blended(tidy: Detector, mixed: Detector, threshold: float) -> Detector:
+    """The first's scan, later SVMs that lean towards the second's, and that one's final boxes.
 
     INRIA alone finds more of the hardest people in footage. All four sets raise fewer false
     alarms, and have tighter boxes.
     """
-    shares = np.full((len(tidy.stages), OUTPUTS), 0.5)
-    shares[0], shares[-1, 1:] = 0, 1
+    shares = np.zeros((len(tidy.stages), OUTPUTS))
+    shares[1:, 0], shares[-1, 1:] = MIXED_SHARE, 1
     stages = tuple(map(Stage.towards, tidy.stages, mixed.stages, shares))
-    calibration = tidy.card.calibration.model_copy(update={"midpoint": THRESHOLD})
+    calibration = tidy.card.calibration.model_copy(update={"midpoint": threshold})
     # The second's validation figure is not the blend's.
     trained_on = mixed.card.trained_on.model_copy(update={"validation_miss_rate": None})
-    facts = {"threshold": THRESHOLD, "calibration": calibration, "trained_on": trained_on}
+    facts = {"threshold": threshold, "calibration": calibration, "trained_on": trained_on}
     return Detector(mixed.card.model_copy(update=facts), stages)
 
 
 def built(name: str, root: Path) -> Detector:
-    config, inria = Config.load(name), load_dataset(root / INRIA)
-    model = train(inria if name == "classic" else listed(root), config)
-    return blended(train(inria, config), model) if name == "default" else model
+    tidy = train(load_dataset(root / INRIA), name)
+    if name not in THRESHOLDS:
+        return tidy
+    return blended(tidy, train(listed(root), name), THRESHOLDS[name])
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ SMALLEST_PERSON = 40
 """The lowest height in pixels at which there is enough to see."""
 SMALLEST_OBJECT = 8
 """The same for the widest shape that a model can have."""
+_OPTIONAL = (".rank", ".sigma", ".denser_from")
 
 
 class Settings(BaseModel):
@@ -139,6 +140,8 @@ class StageSettings(Settings):
 class SearchSettings(Settings):
     min_height: float = Field(default=56, ge=SMALLEST_OBJECT)
     levels_per_octave: int = Field(default=3, ge=1, le=32)
+    denser_from: float | None = Field(default=None, gt=0)
+    """People of this height or more cost little to seek, and get one more level in each octave."""
     duplicate_iou: float = Field(default=0.7, gt=0, le=1)
     """Of candidates that overlap more than this, only the best goes on to the next stage."""
     max_iou: float = Field(default=0.5, gt=0, le=1)
@@ -234,7 +237,7 @@ class Config(Settings):
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
-            value = None if text.lower() == "none" and key.endswith((".rank", ".sigma")) else text
+            value = None if text.lower() == "none" and key.endswith(_OPTIONAL) else text
         values = self.model_dump()
         values["stages"] = {str(number): stage for number, stage in enumerate(values["stages"], 1)}
         *tables, name = key.split(".")

@@ -70,20 +70,20 @@ def _noise(plane: Array) -> float:
     return max(float(np.median(np.abs(differences))) / UNIT / (2 * 0.6745), 0.2)
 
 
-@tight_kernel
+@kernel
 def _extremes(means: Array, tops: Floats) -> float:
     """Write the greatest value of each part to `tops`, and give the least of all."""
     (height, width), (rows, columns) = means.shape, tops.shape
-    least = means[0, 0]
+    lows, highs = means[0].copy(), np.zeros((rows, width), np.int16)
     for y in range(height):
-        row = y * rows // height
+        values, high = means[y], highs[y * rows // height]
+        for x in range(width):
+            lows[x], high[x] = min(lows[x], values[x]), max(high[x], values[x])
+    for row in range(rows):
         for column in range(columns):
-            run = means[y, column * width // columns : (column + 1) * width // columns]
-            most = run[0]
-            for value in run:
-                least, most = min(least, value), max(most, value)
-            tops[row, column] = max(tops[row, column], most)
-    return least
+            for x in range(column * width // columns, (column + 1) * width // columns):
+                tops[row, column] = max(tops[row, column], highs[row, x])
+    return lows.min()
 
 
 @kernel

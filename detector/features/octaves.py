@@ -5,6 +5,7 @@ Outside the image, the nearest edge pixel repeats.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +38,8 @@ class Octaves(NamedTuple):
     @classmethod
     def empty(cls, planes: int, height: int, width: int, pitch: int = 1) -> "Octaves":
         """Room for the octaves. Fill `octave(0)`, then call `halve`."""
-        layout, size = [], 0
-        while min(height, width) >= 1:
-            layout.append((size, height, width))
-            size += planes * height * width
-            height, width = height // 2, width // 2
-        return cls(np.empty(size, np.int16), np.array(layout), planes, pitch)
+        layout, size = _layout(planes, height, width)
+        return cls(np.empty(size, np.int16), layout, planes, pitch)
 
     def octave(self, index: int) -> Array:
         start, height, width = self.layout[index].tolist()
@@ -50,6 +47,16 @@ class Octaves(NamedTuple):
 
     def halve(self) -> None:
         _halve_all(self.values, self.layout, self.planes)
+
+
+@lru_cache
+def _layout(planes: int, height: int, width: int) -> tuple[Indices, int]:
+    layout, size = [], 0
+    while min(height, width) >= 1:
+        layout.append((size, height, width))
+        size += planes * height * width
+        height, width = height // 2, width // 2
+    return np.array(layout), size
 
 
 @part

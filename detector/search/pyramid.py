@@ -48,13 +48,20 @@ def levels(
     tallest = min(tallest, heights[1], size[0] / (window.aspect * _SLIMMEST))
     return {
         height: list(tiles(*size, height, window, cut if height >= SMALLEST_CUT else _OVERHANG))
-        for height in level_heights(heights[0], tallest, settings.levels_per_octave)
+        for height in _all_heights(heights[0], tallest, settings)
     }
 
 
 def in_range(boxes: Floats, low: float, high: float) -> Mask:
     height = boxes[:, 3] - boxes[:, 1]
     return (height >= low / _HEIGHT_TOLERANCE) & (height <= high * _HEIGHT_TOLERANCE)
+
+
+def _all_heights(low: float, high: float, settings: SearchSettings) -> list[float]:
+    per_octave, change = settings.levels_per_octave, settings.denser_from or math.inf
+    if low < change < high:
+        return level_heights(low, change, per_octave) + level_heights(change, high, per_octave + 1)
+    return level_heights(low, high, per_octave + (change <= low))
 
 
 def level_heights(low: float, high: float, per_octave: int) -> list[float]:

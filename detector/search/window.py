@@ -20,6 +20,8 @@ class Window:
         """The usual width over height of what is looked for."""
         self.features = features_for(settings.features)
         self.sees_edges = settings.sees_edges
+        self.symmetric = settings.rank is None
+        """Whether a template can mirror itself. Mixing the channels down loses that."""
         self.rows, self.columns = self.features.grid(*settings.window)
         self.shape = (self.features.channels, self.rows, self.columns)
         self.size = self.features.channels * self.rows * self.columns

@@ -13,6 +13,7 @@ from detector.search.stage import Stage
 from detector.svm import LinearSVM, Perceptron
 from detector.svm.selection import choose_C
 from detector.training.adapting import COST
+from detector.training.low_rank import leading_patterns, leading_rows
 from detector.training.pool import Pool
 
 _PERCEPTRON_PASSES = 50
@@ -41,19 +42,12 @@ def fit(pool: Pool, settings: TrainingSettings, stage: Stage, prior: Floats) -> 
     The SVM's penalty is on the distance from the template `prior`, which is zero unless a model is
     adapted.
     """
-    channels, rank = len(prior), stage.settings.rank
+    rank = stage.settings.rank
     # BLAS rounds its sums differently for each number of threads.
     with threadpool_limits(1):
         result = _classify(pool.features, pool, settings, prior.ravel(), pool.multipliers)
-        if rank is not None and rank < channels:
-            # Keep the mixtures of channels that the template leans on most, and fit those anew.
-            # With the prior's own mixtures, any blend of the two templates has that rank too.
-            template = (prior if prior.any() else result.weights).reshape(channels, -1)
-            basis = np.linalg.svd(template)[0].T[:rank].astype(np.float32)
-            mixed = (basis @ pool.features.reshape(len(pool), channels, -1)).reshape(len(pool), -1)
-            mixed_prior = (basis @ prior.reshape(channels, -1)).ravel()
-            result = _classify(mixed, pool, settings, mixed_prior, result.multipliers)
-            result = result._replace(weights=(basis.T @ result.weights.reshape(rank, -1)).ravel())
+        if rank is not None and rank < len(prior):
+            result = _of_low_rank(result, rank, pool, settings, prior.reshape(len(prior), -1))
     pool.rank(result.margins, result.multipliers)
     if prior.any() and not result.multipliers.any():  # the classifier was flawless already
         return stage, result.summary
@@ -62,6 +56,26 @@ def fit(pool: Pool, settings: TrainingSettings, stage: Stage, prior: Floats) -> 
 
 def with_classifier(stage: Stage, weights: Floats, bias: float) -> Stage:
     return stage.refitted(np.vstack([weights, stage.weights[1:]]), np.r_[bias, stage.biases[1:]])
+
+
+def _of_low_rank(
+    whole: Fit, rank: int, pool: Pool, settings: TrainingSettings, prior: Floats
+) -> Fit:
+    """Fit mixtures to the whole template's leading patterns, then new patterns to those."""
+    X, start = pool.features.reshape(len(pool), *prior.shape), whole.multipliers
+
+    def classify(features: Floats, prior: Floats, start: Floats) -> Fit:
+        return _classify(features.reshape(len(X), -1), pool, settings, prior.ravel(), start)
+
+    # With the prior's own mixtures, any blend of the two templates has that rank too.
+    mixtures = prior
+    if not prior.any():
+        patterns = leading_patterns(whole.weights.reshape(prior.shape), X, rank)
+        mixed = classify(X @ patterns.T, prior, start)
+        mixtures, start = mixed.weights.reshape(len(prior), -1), mixed.multipliers
+    basis = leading_rows(mixtures.T, rank)
+    result = classify(basis @ X, basis @ prior, start)
+    return result._replace(weights=(basis.T @ result.weights.reshape(len(basis), -1)).ravel())
 
 
 def _classify(

@@ -107,5 +107,10 @@ def describe_places(window: Window, photo: Photo, places: Floats) -> Floats:
     features = np.empty((len(places), window.size), np.float32)
     for flipped in (False, True):
         if (rows := places[:, 0] == flipped).any():
-            features[rows] = window.both_ways(photo.picture(flipped), places[rows, 1:]).mean(axis=0)
+            picture, boxes = photo.picture(flipped), places[rows, 1:]
+            features[rows] = (
+                window.both_ways(picture, boxes).mean(axis=0)
+                if window.symmetric
+                else window.describe(picture, boxes)
+            )
     return features

@@ -49,7 +49,8 @@ class Pool:
     """The classifier's training set: positives first, then negatives, in one array.
 
     A row is the mean of a window's features and its mirror image's. The template then comes out
-    all but symmetric, as it would with a row for each, and half the rows are saved.
+    all but symmetric, as it would with a row for each, and half the rows are saved. A
+    template of low rank has only one of the two, since a mean would hide its lopsided errors.
     """
 
     def __init__(self, size: int, max_positives: int, max_negatives: int) -> None:

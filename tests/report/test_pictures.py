@@ -34,7 +34,7 @@ def test_heat_puts_each_cell_in_its_place():
     assert values[20, 30] > 0 > values[20, 90] and not values[40:].any()
 
 
-@pytest.mark.parametrize("name", ["default", "classic"])
+@pytest.mark.parametrize("name", ["fast", "classic"])
 def test_weights_are_drawn_where_and_how_the_edges_lie(name):
     """With the features of one slanted stripe as its weights, a stage must show that stripe."""
     stage = Detector.load(name).stages[-1]
@@ -46,6 +46,15 @@ def test_weights_are_drawn_where_and_how_the_edges_lie(name):
     weights, angles = edge_weights(stage.refitted(features.repeat(5, axis=0), stage.biases))
     assert np.degrees(angles[weights.sum(axis=(1, 2)).argmax()]) == pytest.approx(45, abs=10)
     assert center_of_mass(weights.sum(axis=0) ** 2) == pytest.approx((2.5, 2.5), abs=0.5)
+
+
+def test_a_silhouettes_weights_are_drawn_on_its_outline():
+    stage = Detector.load().stages[-1]
+    bar = np.uint8(200 * (abs(np.indices((128, 64))[1] - 31.5) < 8))
+    features = stage.window.describe(Picture(bar), np.array([[14, 20, 50, 108.0]]))
+    weights, angles = edge_weights(stage.refitted(features.repeat(5, axis=0), stage.biases))
+    assert angles[weights.sum(axis=(1, 2)).argmax()] == 0
+    assert not weights[:, 4:-4, [0, -1]].any() and weights[0, :, 2:6].all()
 
 
 def test_the_command_draws_both_and_spares_other_pictures(tmp_path, monkeypatch, capsys):

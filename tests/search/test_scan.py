@@ -8,11 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from detector import Detector
 from detector.core.boxes import heights, iou, with_aspect
-from detector.core.settings import StageSettings
+from detector.core.settings import SearchSettings, StageSettings
 from detector.demo import render_clip
 from detector.features import Picture
 from detector.search.cascade import search
-from detector.search.pyramid import level_heights, tiles
+from detector.search.pyramid import level_heights, levels, tiles
 from detector.search.scan import Template, peaks
 from detector.search.stage import OUTPUTS, Stage, moves_between
 from detector.search.window import Window
@@ -58,6 +58,20 @@ def test_every_height_is_within_half_a_level_of_one(low, spread, per_octave):
     wanted = np.geomspace(low, low * spread, 50)
     assert abs(np.log2(wanted[:, None] / levels)).min(axis=1).max() <= 0.5 / per_octave + 1e-6
     assert low - 1e-6 <= levels.min() <= levels.max() <= low * spread + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("heights", "octaves"),
+    [
+        ((50, 200), [1 / 4, 3 / 4, 7 / 6, 9 / 6, 11 / 6]),
+        ((50, 100), [1 / 4, 3 / 4]),
+        ((100, 200), [7 / 6, 9 / 6, 11 / 6]),
+    ],
+)
+def test_taller_people_can_have_one_more_level_in_each_octave(heights, octaves):
+    settings = SearchSettings(levels_per_octave=2, denser_from=100)
+    found = levels((400, 400), heights, settings, Window(StageSettings(), slides=True))
+    assert list(found) == pytest.approx(50 * np.exp2(octaves))
 
 
 @given(st.integers(60, 4000), st.integers(110, 4000))

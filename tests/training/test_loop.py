@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from detector.search.cascade import distinct, search
 from detector.training import loop, photo
 from detector.training.album import Album, Skipped
 from detector.training.labels import Vetted, is_negative
+from detector.training.mining import hard_negatives
 from tests.training.streets import CONFIG, ONE_STAGE, assert_same
 
 
@@ -147,3 +149,21 @@ def test_mining_goes_on_while_support_vectors_crowd_the_pool(seen, caplog):
     training = {"max_negatives": 40, "C": 1e-4, "rounds": 4, "vet": False}
     train(seen, ONE_STAGE.updated(training=training))
     assert "Stage 1, round 4" in caplog.text
+
+
+def test_a_model_that_saw_only_grey_is_not_upset_by_colour(seen, unseen):
+    [stage] = train(seen, ONE_STAGE.updated(training={"grey": 1, "vet": False})).stages
+    for sample in unseen.samples:
+        rgb = read_image(sample.path)
+        grey = np.rint(rgb @ (0.25, 0.5, 0.25)).astype(np.uint8)
+        coloured, plain = (stage.look(Picture(each), sample.people) for each in (rgb, grey))
+        np.testing.assert_allclose(coloured.scores, plain.scores, atol=0.2)
+
+
+def test_the_pool_holds_a_mistake_itself_where_its_template_cannot_be_symmetric(model, seen):
+    album = Album([Vetted(**vars(seen.samples[0]))], model.card, Skipped(len(seen)), 1)
+    scan = model.stages[0].refitted(model.stages[0].weights, model.stages[0].biases + 1)
+    [(_, found)] = album.visit(partial(hard_negatives, scan, 9), [0], (), "")
+    assert len(found.hardness) > 9
+    scores = found.features @ scan.weights[0] + scan.biases[0]
+    np.testing.assert_allclose(scores, found.hardness, atol=0.01)
