@@ -152,6 +152,12 @@ class SearchSettings(Settings):
     cut_off: float = Field(default=0, ge=0, le=2)
     """For features without `outside`: added to the margins of people whose legs are cut off."""
 
+    def scaled(self, factor: float) -> Self:
+        """With all heights multiplied."""
+        denser_from = self.denser_from and self.denser_from * factor
+        heights = {"min_height": self.min_height * factor, "denser_from": denser_from}
+        return self.model_copy(update=heights)
+
 
 class TrainingSettings(Settings):
     seed: int = Field(default=0, ge=0)
@@ -266,8 +272,12 @@ def _hint(name: str, table: type[Settings]) -> str:
         "[[stages]]": StageSettings,
         "a stage's features": CellSettings,
     }
+    if "kind" in table.model_fields:
+        homes = {"[[stages]]": StageSettings}
+        homes |= {'features of the kind "cells"': CellSettings}
+        homes |= {'features of the kind "blocks"': BlockSettings}
     for place, home in homes.items():
-        if name in home.model_fields and "kind" not in table.model_fields:
+        if name in home.model_fields:
             return f"{name!r} belongs under {place}"
     known = {field.lower(): field for field in table.model_fields}
     [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)

@@ -112,29 +112,33 @@ def _steps(colours: Floats, apart: int, steps: Floats) -> None:
 
 @tight_kernel
 def _sweep_across(distances: Floats, steps: Floats, width: int) -> None:
+    for x in range(width - 1):
+        _step_across(distances, steps[x:], x, x + 1, width)
+    for x in range(width - 2, -1, -1):
+        _step_across(distances, steps[x:], x + 1, x, width)
+
+
+@tight_kernel
+def _step_across(distances: Floats, steps: Floats, source: int, target: int, width: int) -> None:
+    """All rows advance together, so that no step waits for the one before."""
     one, other = distances[0], distances[1]
-    # All rows advance together, so that no step waits for the one before.
-    for turn in range(2 * (width - 1)):
-        x = min(turn, 2 * width - 3 - turn)
-        source, target = (x, x + 1) if turn < width - 1 else (x + 1, x)
-        for row in range(0, len(one), width):
-            step, at, to = (
-                steps[np.uint64(row + x)],
-                np.uint64(row + source),
-                np.uint64(row + target),
-            )
-            one[to], other[to] = min(one[to], one[at] + step), min(other[to], other[at] + step)
+    for row in range(0, len(one), width):
+        step, at, to = steps[np.uint64(row)], np.uint64(row + source), np.uint64(row + target)
+        one[to], other[to] = min(one[to], one[at] + step), min(other[to], other[at] + step)
 
 
 @tight_kernel
 def _sweep_down(distances: Floats, steps: Floats, width: int) -> None:
-    height = len(distances) // width
-    for turn in range(2 * (height - 1)):
-        y = min(turn, 2 * height - 3 - turn)
-        source, target = (y, y + 1) if turn < height - 1 else (y + 1, y)
-        step, at, to = steps[y * width :], distances[source * width :], distances[target * width :]
-        for x in range(width):
-            to[x] = min(to[x], at[x] + step[x])
+    for row in range(0, len(distances) - width, width):
+        _step_down(distances[row:], steps[row:], distances[row + width :], width)
+    for row in range(len(distances) - 2 * width, -1, -width):
+        _step_down(distances[row + width :], steps[row:], distances[row:], width)
+
+
+@tight_kernel
+def _step_down(source: Floats, steps: Floats, target: Floats, width: int) -> None:
+    for x in range(width):
+        target[x] = min(target[x], source[x] + steps[x])
 
 
 @tight_kernel

@@ -32,9 +32,12 @@ class Layout(NamedTuple):
 
     figure: Array
     ground: Array
+    """Weights for `by_palette`."""
     starts: Floats
+    """For `by_paths`."""
     across: Floats
     down: Floats
+    """Weights for `by_likeness`."""
 
 
 class SilhouetteFeatures:
@@ -60,16 +63,22 @@ class SilhouetteFeatures:
 
 @lru_cache
 def layout(height: int, width: int) -> Layout:
-    y, x = (np.arange(height)[:, None] + 0.5) / height, abs((np.arange(width) + 0.5) / width - 0.5)
-    figure = np.rint(16 * np.exp(-((x / 0.11) ** 2) / 2) * (abs(y - 0.45) < 0.25))
-    ground = (x > 0.3) | (abs(y - 0.5) > 0.4)
-    torso = (x < max(0.06, 1 / width)) & (abs(y - 0.415) < 0.165)
+    """Places are parts of the window's size, of which the figure is about 0.4 by 0.75."""
+    y = (np.arange(height)[:, None] + 0.5) / height
+    aside = abs((np.arange(width) + 0.5) / width - 0.5)
+    figure = np.rint(16 * np.exp(-((aside / 0.11) ** 2) / 2) * (abs(y - 0.45) < 0.25))
+    ground = (aside > 0.3) | (abs(y - 0.5) > 0.4)
+    torso = (aside < max(0.06, 1 / width)) & (abs(y - 0.415) < 0.165)
     border = np.pad(np.zeros((height - 4, width - 4), bool), 2, constant_values=True)
-    # These never reach zero, so the nearest pixels in view stand in for a part that is cut off.
-    across, down = 1 / (1 + (x / 0.07) ** 8), 1 / (1 + ((y - _SPOTS).T / 0.055) ** 8)
     starts = np.where([torso, border], 0, _FAR)
+    across, down = _plateau(aside, 0.07), _plateau((y - _SPOTS).T, 0.055)
     weights = (np.ascontiguousarray(each, float32) for each in (starts, across, down))
     return Layout(figure.astype(np.int32), ground.astype(np.int32), *weights)
+
+
+def _plateau(distances: Floats, reach: float) -> Floats:
+    """It never falls to zero, so the nearest pixels in view stand in for a part that is cut off."""
+    return 1 / (1 + (distances / reach) ** 8)
 
 
 @part

@@ -59,9 +59,10 @@ def in_range(boxes: Floats, low: float, high: float) -> Mask:
 
 def _all_heights(low: float, high: float, settings: SearchSettings) -> list[float]:
     per_octave, change = settings.levels_per_octave, settings.denser_from or math.inf
-    if low < change < high:
-        return level_heights(low, change, per_octave) + level_heights(change, high, per_octave + 1)
-    return level_heights(low, high, per_octave + (change <= low))
+    if change >= high:
+        return level_heights(low, high, per_octave)
+    sparse = level_heights(low, change, per_octave) if low < change else []
+    return sparse + level_heights(max(low, change), high, per_octave + 1)
 
 
 def level_heights(low: float, high: float, per_octave: int) -> list[float]:

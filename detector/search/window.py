@@ -20,8 +20,9 @@ class Window:
         """The usual width over height of what is looked for."""
         self.features = features_for(settings.features)
         self.sees_edges = settings.sees_edges
-        self.symmetric = settings.rank is None
-        """Whether a template can mirror itself. Mixing the channels down loses that."""
+        self.rank = min(settings.rank or self.features.channels, self.features.channels)
+        self.full_rank = self.rank == self.features.channels
+        """Only such a template can be its own mirror image."""
         self.rows, self.columns = self.features.grid(*settings.window)
         self.shape = (self.features.channels, self.rows, self.columns)
         self.size = self.features.channels * self.rows * self.columns

@@ -59,8 +59,8 @@ class Checkpoint:
         arrays = _read(self._path)
         if str(arrays["digest"]) != str(self._arrays["digest"]):
             raise DetectorError(
-                f"{self._path}: was made with other data or settings, so it cannot be resumed; "
-                "delete it to start afresh"
+                f"{self._path}: was made with other data or settings, or by another release, so "
+                "it cannot be resumed; delete it to start afresh"
             )
         self._arrays = arrays
 

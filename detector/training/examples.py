@@ -60,7 +60,7 @@ def examples(window: Window, photo: Photo, shares: Floats, move_share: float) ->
         used = positive | moved
         both = _some_cut(window, picture, windows[used], cut, random)
         positives = both[:, positive[used]]
-        positives = positives.mean(axis=0) if window.symmetric else positives[random.integers(2)]
+        positives = positives.mean(axis=0) if window.full_rank else positives[random.integers(2)]
         displaced = both[:, moved[used]].reshape(-1, window.size)
         moves = moves_between(windows[moved], people[moved], window.aspect)
         parts.append(Examples(positives, displaced, np.vstack([moves, moves * _MIRRORED_MOVE])))

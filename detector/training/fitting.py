@@ -42,12 +42,12 @@ def fit(pool: Pool, settings: TrainingSettings, stage: Stage, prior: Floats) -> 
     The SVM's penalty is on the distance from the template `prior`, which is zero unless a model is
     adapted.
     """
-    rank = stage.settings.rank
     # BLAS rounds its sums differently for each number of threads.
     with threadpool_limits(1):
         result = _classify(pool.features, pool, settings, prior.ravel(), pool.multipliers)
-        if rank is not None and rank < len(prior):
-            result = _of_low_rank(result, rank, pool, settings, prior.reshape(len(prior), -1))
+        if not stage.window.full_rank:
+            by_channel = prior.reshape(len(prior), -1)
+            result = _of_low_rank(result, stage.window.rank, pool, settings, by_channel)
     pool.rank(result.margins, result.multipliers)
     if prior.any() and not result.multipliers.any():  # the classifier was flawless already
         return stage, result.summary
@@ -62,20 +62,21 @@ def _of_low_rank(
     whole: Fit, rank: int, pool: Pool, settings: TrainingSettings, prior: Floats
 ) -> Fit:
     """Fit mixtures to the whole template's leading patterns, then new patterns to those."""
-    X, start = pool.features.reshape(len(pool), *prior.shape), whole.multipliers
+    X = pool.features.reshape(len(pool), *prior.shape)
 
-    def classify(features: Floats, prior: Floats, start: Floats) -> Fit:
-        return _classify(features.reshape(len(X), -1), pool, settings, prior.ravel(), start)
+    def refit(last: Fit, features: Floats, centre: Floats) -> Fit:
+        flat = features.reshape(len(pool), -1)
+        return _classify(flat, pool, settings, centre.ravel(), last.multipliers)
 
-    # With the prior's own mixtures, any blend of the two templates has that rank too.
-    mixtures = prior
-    if not prior.any():
+    if prior.any():
+        # With the prior's own mixtures, any blend of the two templates has that rank too.
+        last, mixtures = whole, leading_rows(prior.T, rank)
+    else:
         patterns = leading_patterns(whole.weights.reshape(prior.shape), X, rank)
-        mixed = classify(X @ patterns.T, prior, start)
-        mixtures, start = mixed.weights.reshape(len(prior), -1), mixed.multipliers
-    basis = leading_rows(mixtures.T, rank)
-    result = classify(basis @ X, basis @ prior, start)
-    return result._replace(weights=(basis.T @ result.weights.reshape(len(basis), -1)).ravel())
+        last = refit(whole, X @ patterns.T, prior @ patterns.T)
+        mixtures = leading_rows(last.weights.reshape(len(prior), -1).T, rank)
+    last = refit(last, mixtures @ X, mixtures @ prior)
+    return last._replace(weights=(mixtures.T @ last.weights.reshape(len(mixtures), -1)).ravel())
 
 
 def _classify(

@@ -110,7 +110,7 @@ def describe_places(window: Window, photo: Photo, places: Floats) -> Floats:
             picture, boxes = photo.picture(flipped), places[rows, 1:]
             features[rows] = (
                 window.both_ways(picture, boxes).mean(axis=0)
-                if window.symmetric
+                if window.full_rank
                 else window.describe(picture, boxes)
             )
     return features

@@ -91,7 +91,8 @@ class Photo:
         # Resampling leaves traces of the scale. If levels were the same for all negatives, the
         # classifier would learn that any other scale is a person.
         settings, sample = self._search(), self.sample
-        lowest = settings.min_height * 2 ** ((self._luck()[1] - 0.5) / settings.levels_per_octave)
+        settings = settings.scaled(2 ** ((self._luck()[1] - 0.5) / settings.levels_per_octave))
+        lowest = settings.min_height
         if not sample.exhaustive and len(sample.people):
             # Only parts of the labelled people can be used here.
             lowest = max(lowest, _SMALLEST_PART * heights(sample.people).min())

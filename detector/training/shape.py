@@ -66,8 +66,9 @@ def suited(config: Config, subject: Subject) -> Config:
     if config.search.min_height in {
         Config.load(path).search.min_height for path in PRESETS.glob("*.toml")
     }:
-        lowest = max(round(config.search.min_height * _shrink(subject.aspect)), subject.smallest)
-        config = config.updated(search={"min_height": lowest})
+        search = config.search.scaled(_shrink(subject.aspect))
+        lowest = max(round(search.min_height), subject.smallest)
+        config = config.updated(search={"min_height": lowest, "denser_from": search.denser_from})
     width, height = config.stages[0].window
     drawn = math.log(width / height)
     if abs(drawn - math.log(PERSON_ASPECT)) > abs(drawn - math.log(subject.aspect)) + 0.2:

@@ -73,6 +73,8 @@ def test_one_setting_can_be_assigned(assignment, read, value):
         ("training.C.x=1", "holds a value"),
         ("stages.0.floor=1", "from 1 to 6"),
         ("stages.floor=1", "from 1 to 6"),
+        ("stages.3.features.colour=true", 'belongs under features of the kind "cells"'),
+        ("stages.1.features.rank=3", r"belongs under \[\[stages\]\]"),
         ("kind=blocks", "belongs under a stage"),
         ("stages.1.features.stride=4", "unknown setting"),
         ("stages.2.floor=x", r"x: stages\.2\.floor: "),

@@ -167,3 +167,11 @@ def test_the_pool_holds_a_mistake_itself_where_its_template_cannot_be_symmetric(
     assert len(found.hardness) > 9
     scores = found.features @ scan.weights[0] + scan.biases[0]
     np.testing.assert_allclose(scores, found.hardness, atol=0.01)
+
+
+def test_no_level_is_mined_at_the_same_height_in_two_images(model, seen):
+    card = model.card.model_copy(update={"config": CONFIG.updated(search={"denser_from": 112})})
+    album = Album([Vetted(**vars(seen.samples[0]))] * 2, card, Skipped(len(seen)), 1)
+    scans = album.visit(lambda photo: photo.scan(model.stages[0], -9), [0, 1], (), "")
+    one, other = (set(heights(found.windows).round(3)) for _, found in scans)
+    assert len(one) > 6 and not one & other

@@ -31,3 +31,9 @@ def test_a_template_of_low_rank_scores_much_as_the_whole_one(seen, unseen):
         return np.array(found)
 
     assert np.corrcoef(margins(None), margins(4))[0, 1] > 0.95
+
+
+def test_a_rank_that_limits_nothing_changes_nothing(seen):
+    configs = (CONFIG.updated(stages=[SMALL | {"rank": rank}]) for rank in (None, 999))
+    one, other = (train(seen, each.updated(training={"vet": False})) for each in configs)
+    np.testing.assert_array_equal(one.stages[0].weights, other.stages[0].weights)

@@ -43,6 +43,11 @@ def test_a_preset_is_redrawn_around_any_shape(aspect, preset):
     assert growth > 0.7 and (growth < 1.3 or after.person == 16)
 
 
+def test_a_presets_heights_shrink_together():
+    search = card_for(Config.load("fast"), labelled(1.64)).config.search
+    assert (search.min_height, search.denser_from) == (28, 56)
+
+
 def test_windows_and_heights_chosen_for_the_shape_are_kept():
     config = Config().updated(
         stages=[{"window": (96, 48), "person": 32}], search={"min_height": 70}
