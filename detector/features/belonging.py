@@ -43,7 +43,7 @@ def by_palette(colours: Floats, figure: Array, ground: Array, out: Floats) -> No
 @tight_kernel
 def _bin(colours: Floats, side: int, bins: Array) -> None:
     for i in range(len(bins)):
-        light = min(int32(math.sqrt(colours[0, i] / float32(256)) * float32(_LIGHTS)), _LIGHTS - 1)
+        light = int32(math.sqrt(colours[0, i] / float32(256)) * float32(_LIGHTS))
         warm, purple = _tint_bin(colours[1, i], _WARM_STEP), _tint_bin(colours[2, i], _PURPLE_STEP)
         bins[i] = ((light + 1) * side + warm + side // 2) * side + purple + side // 2
 
