@@ -7,7 +7,7 @@ import numpy as np
 from detector.core.arrays import Floats
 from detector.core.jit import fuse, part
 from detector.core.settings import CellSettings
-from detector.features.colour import BORDER, COLOUR_CHANNELS, colour
+from detector.features.colour import BORDER, COLOUR_CHANNELS, colour, settle_sign
 from detector.features.framing import frame, part_in_view
 from detector.features.hog import hog, hog_channels
 from detector.features.octaves import Octaves, sample
@@ -92,6 +92,7 @@ def _fill(recipe: _Recipe, light: Octaves, tints: Octaves, regions: Floats, out:
         half = cell // 2
         # Only the unsigned bins, since the sign of R − B depends on the channel order.
         patches = sample(tints, regions, rows * half, columns * half, 1)
+        settle_sign(patches)
         hog(patches, half, recipe.edges, out, done, recipe.edges)
 
 

@@ -4,6 +4,7 @@ Clothes come in any colour, but a sleeve matches its shirt and differs from the 
 channel of tint is 0 in a grey picture, so a model that sees only those gives them no weight.
 """
 
+import numpy as np
 from numpy import float32
 
 from detector.core.arrays import Floats
@@ -44,3 +45,18 @@ def colour(brightness: Floats, tint: Floats, out: Floats, first: int) -> None:
                     alike[x] = _BRIGHTNESS_STEP / (_BRIGHTNESS_STEP + apart)
                     apart = abs(warms[x] - others[1][x]) + abs(purples[x] - others[2][x])
                     contrast[x] = apart / (_TINT_STEP + apart)
+
+
+@tight_kernel
+def settle_sign(tints: Floats) -> None:
+    """Negate R − B where it starts below zero, so that RGB and BGR round alike."""
+    for n in range(len(tints)):
+        warm, sign = tints[n, 0], float32(0)
+        for y in range(len(warm)):
+            row = warm[y]
+            for x in range(len(row)):
+                if sign:
+                    break
+                sign = np.sign(row[x])
+            for x in range(len(row)):
+                row[x] *= sign

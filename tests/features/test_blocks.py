@@ -104,8 +104,8 @@ def test_a_flat_picture_has_no_features(window):
     [
         ({"block": 12}, "whole number of cells"),
         ({"block": 96}, "does not fit the window"),
-        ({"texture": "fine"}, "unknown setting 'texture'"),
-        ({"kind": "block"}, "'cells', 'blocks'"),
+        ({"texture": "fine"}, "'texture' belongs under features of the kind .cells"),
+        ({"kind": "block"}, "'cells', 'silhouette', 'blocks'"),
     ],
 )
 def test_impossible_settings_are_explained(features, message):

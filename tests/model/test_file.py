@@ -48,8 +48,8 @@ def test_the_subject_travels_in_the_file_and_shapes_the_boxes(tmp_path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(DetectorError, match=r"changed\.npz: has format 4.*upgrade"):
-        Detector.load(rewritten(tmp_path, version=4))
+    with pytest.raises(DetectorError, match=r"changed\.npz: has format 5.*upgrade"):
+        Detector.load(rewritten(tmp_path, version=5))
 
 
 @pytest.mark.parametrize(

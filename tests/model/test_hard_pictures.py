@@ -45,9 +45,11 @@ def test_bad_light_loses_hardly_anyone(streets, light):
 
 @pytest.mark.parametrize("light", LIGHTS)
 def test_rgb_and_bgr_agree_in_bad_light(streets, light):
-    image = lit(streets[0].image, light)
-    rgb, bgr = (MODEL.detect(each).xyxy for each in (image, image[..., ::-1]))
-    np.testing.assert_allclose(rgb, bgr, atol=0.01)
+    for street in streets:
+        image = lit(street.image, light)
+        rgb, bgr = (MODEL.detect(each, -np.inf) for each in (image, image[..., ::-1]))
+        np.testing.assert_array_equal(rgb.xyxy, bgr.xyxy)
+        np.testing.assert_array_equal(rgb.scores, bgr.scores)
 
 
 def test_a_well_lit_picture_is_left_alone(streets):

@@ -34,10 +34,10 @@ def test_heat_puts_each_cell_in_its_place():
     assert values[20, 30] > 0 > values[20, 90] and not values[40:].any()
 
 
-@pytest.mark.parametrize("name", ["fast", "classic"])
-def test_weights_are_drawn_where_and_how_the_edges_lie(name):
+@pytest.mark.parametrize(("name", "index"), [("default", 5), ("classic", 0)])
+def test_weights_are_drawn_where_and_how_the_edges_lie(name, index):
     """With the features of one slanted stripe as its weights, a stage must show that stripe."""
-    stage = Detector.load(name).stages[-1]
+    stage = Detector.load(name).stages[index]
     y, x = np.indices((128, 64))
     stripe = np.exp(-((x + y - 48) ** 2) / 12 - (x - y) ** 2 / 200)
     features = stage.window.describe(
