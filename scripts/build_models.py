@@ -19,7 +19,7 @@ from detector.search.stage import OUTPUTS, Stage
 LISTS = Path(__file__).parents[1] / "data"
 INRIA, OTHERS = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
 THRESHOLDS = {"default": -0.12, "fast": -0.25}
-"""Of the blends. Each raises a false alarm in about one of 60 held-out images without people."""
+"""Of the blends. Each raises a false alarm in about one of 50 held-out images without people."""
 MIXED_SHARE = 0.4
 
 

@@ -22,7 +22,7 @@ from detector.training.verdicts import Reason, by_geometry
 
 COST = 0.1
 """Of a window's slack, as a part of C."""
-_TAKEN = np.array([0.4, 0.15, 0.15, 0.15, 0.15])
+_TAKEN = np.array([0.25, 0.1, 0.1, 0.1, 0.1])
 """Of the change in the classifier, and in the four moves."""
 _HIDDEN = 0.4
 """The part of a person that a nearer one may cover."""
