@@ -21,6 +21,7 @@ INRIA, OTHERS = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
 THRESHOLDS = {"default": -0.12, "fast": -0.25}
 """Of the blends. Each raises a false alarm in about one of 50 held-out images without people."""
 MIXED_SHARE = 0.4
+"""Shares from 0.3 to 0.5 do about as well on the validation sets."""
 
 
 def listed(root: Path) -> Dataset:

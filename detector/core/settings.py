@@ -273,9 +273,11 @@ def _hint(name: str, table: type[Settings]) -> str:
         "a stage's features": CellSettings,
     }
     if "kind" in table.model_fields:
-        homes = {"[[stages]]": StageSettings}
-        homes |= {'features of the kind "cells"': CellSettings}
-        homes |= {'features of the kind "blocks"': BlockSettings}
+        homes = {
+            "[[stages]]": StageSettings,
+            'features of the kind "cells"': CellSettings,
+            'features of the kind "blocks"': BlockSettings,
+        }
     for place, home in homes.items():
         if name in home.model_fields:
             return f"{name!r} belongs under {place}"
