@@ -21,6 +21,7 @@ LAYERS = [
 ]
 LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}
 ROOT = Path(detector.__file__).parent
+STREET = Path(__file__).parent / "model" / "format_1" / "street.png"
 
 
 def imported_packages(path):
@@ -48,8 +49,9 @@ def test_imports_point_down_the_layers():
 
 def test_detection_does_not_load_training_libraries():
     program = (
-        "import sys, numpy, detector\n"
-        "detector.Detector.load().detect(numpy.zeros((200, 200), 'uint8'))\n"
+        "import sys, detector\n"
+        f"assert len(detector.Detector.load().detect({str(STREET)!r}))\n"
+        f"detector.Detector.load().detect(detector.read_image({str(STREET)!r}) // 8)\n"
         "print(*sys.modules)"
     )
     for _ in ("compiles", "starts from the cache"):

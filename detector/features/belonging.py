@@ -76,7 +76,10 @@ def _smooth(counts: Array, step: int, out: Array) -> None:
 
 @tight_kernel
 def _look_up(bins: Array, figure: Array, ground: Array, out: Floats) -> None:
-    per_figure, per_ground = float32(1 / max(figure.sum(), 1)), float32(1 / max(ground.sum(), 1))
+    in_figure = in_ground = 0
+    for i in range(len(figure)):
+        in_figure, in_ground = in_figure + figure[i], in_ground + ground[i]
+    per_figure, per_ground = float32(1 / max(in_figure, 1)), float32(1 / max(in_ground, 1))
     for i in range(len(bins)):
         own = float32(figure[bins[i]]) * per_figure + _RARE
         out[i] = own / (own + float32(ground[bins[i]]) * per_ground + _RARE)

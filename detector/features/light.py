@@ -83,7 +83,10 @@ def _extremes(means: Array, tops: Floats) -> float:
         for column in range(columns):
             for x in range(column * width // columns, (column + 1) * width // columns):
                 tops[row, column] = max(tops[row, column], highs[row, x])
-    return lows.min()
+    least = lows[0]
+    for low in lows:  # numba's own `min` would load SciPy's linear algebra at every start
+        least = min(least, low)
+    return least
 
 
 @kernel

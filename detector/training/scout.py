@@ -34,6 +34,7 @@ _TRAINING = {
     "max_positives": 3000,
     "max_negatives": 8000,
     "upside_down": False,
+    "grey": 0.2,
     "cut": 0,
     "spare": 0,
 }

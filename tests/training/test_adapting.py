@@ -42,7 +42,7 @@ def test_adapting_helps_and_stays_near_the_start(seen, unseen, caplog):
     assert adapted.card.trained_on.adapted_from == "fast"
     for before, after in zip(start.stages, adapted.stages, strict=True):
         assert 0.8 < np.corrcoef(before.weights[0], after.weights[0])[0, 1] < 1
-    assert np.linalg.matrix_rank(adapted.stages[0].template.reshape(31, -1), 1e-5) == 6
+    assert np.linalg.matrix_rank(adapted.stages[0].template.reshape(25, -1), 1e-5) == 9
     assert "Before adapting: finds" in caplog.text and "After adapting: finds" in caplog.text
     with pytest.raises(DetectorError, match="cannot change its windows"):
         train(seen, CONFIG, init=start)
