@@ -77,7 +77,7 @@ def _smooth(counts: Array, step: int, out: Array) -> None:
 @tight_kernel
 def _look_up(bins: Array, figure: Array, ground: Array, out: Floats) -> None:
     in_figure = in_ground = 0
-    for i in range(len(figure)):
+    for i in range(len(figure)):  # numba's own `sum` could slow every start, as its `min` does
         in_figure, in_ground = in_figure + figure[i], in_ground + ground[i]
     per_figure, per_ground = float32(1 / max(in_figure, 1)), float32(1 / max(in_ground, 1))
     for i in range(len(bins)):

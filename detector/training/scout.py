@@ -34,7 +34,7 @@ _TRAINING = {
     "max_positives": 3000,
     "max_negatives": 8000,
     "upside_down": False,
-    "grey": 0.2,
+    "grey": 0.2,  # with more, it finds fewer of the missing labels
     "cut": 0,
     "spare": 0,
 }
