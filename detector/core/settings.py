@@ -147,6 +147,8 @@ class SearchSettings(Settings):
     max_iou: float = Field(default=0.5, gt=0, le=1)
     max_cover: float = Field(default=0.8, gt=0, le=1)
     """The most that two results may share, as a part of the smaller."""
+    min_part: float = Field(default=0.5, ge=0, le=1)
+    """A result with less than this share of another's height cannot remove it by `max_cover`."""
     even_light: bool = True
     """Raise the contrast of dark, hazy and unevenly lit pictures first."""
     cut_off: float = Field(default=0, ge=0, le=2)

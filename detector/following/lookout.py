@@ -143,8 +143,9 @@ class Lookout:
         seen = Sightings.of(found.boxes, found.scores, frame.image)
         seen = seen.join(unchanged) if len(unchanged.scores) else seen
         standard = with_aspect(seen.boxes, self._model.aspect)
-        max_cover = self._model.config.search.max_cover
-        return seen.take(suppress(standard, seen.scores, _MAX_IOU, max_cover))
+        limits = self._model.config.search
+        kept = suppress(standard, seen.scores, _MAX_IOU, limits.max_cover, limits.min_part)
+        return seen.take(kept)
 
     def _stirring(self, seen: Sightings, time: float) -> Mask:
         changes = self._changes

@@ -143,7 +143,7 @@ class Detector:
     def _best(self, found: Candidates, picture: Picture) -> Detections:
         limits = self.config.search
         standard = with_aspect(found.boxes, self.aspect)
-        kept = suppress(standard, found.scores, limits.max_iou, limits.max_cover)
+        kept = suppress(standard, found.scores, limits.max_iou, limits.max_cover, limits.min_part)
         boxes = found.boxes[kept].clip(0, (picture.width, picture.height) * 2)
         scores = found.scores[kept]
         return Detections(boxes, scores, self.probability(scores))[areas(boxes) > 0]

@@ -13,16 +13,18 @@ from detector.features.texture import TEXTURE_CHANNELS
 
 def migrated_card(text: str, version: int) -> str:
     """A card that says what its format took for granted."""
-    if version >= 3:
+    if version >= 4:
         return text
     card = json.loads(text)
     config = card["config"]
     if version < 2:
         config["search"] |= {"even_light": False, "cut_off": 0}
-    config["training"] |= {"blurred": 0, "stride": 0, "cut": 0}
-    for features in (stage["features"] for stage in config["stages"]):
-        if features["kind"] == "cells":
-            features["outside"] = False
+    if version < 3:
+        config["training"] |= {"blurred": 0, "stride": 0, "cut": 0}
+        for features in (stage["features"] for stage in config["stages"]):
+            if features["kind"] == "cells":
+                features["outside"] = False
+    config["search"]["min_part"] = 0
     return json.dumps(card)
 
 

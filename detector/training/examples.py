@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from detector.core.arrays import Floats, Indices, Mask
+from detector.core.arrays import Floats, Indices
 from detector.core.boxes import PERSON_ASPECT, heights
 from detector.features import Picture
 from detector.search.stage import moves_between
@@ -14,10 +14,12 @@ from detector.search.window import Window
 from detector.training.augmenting import another_view, cutting_edges, jitter
 from detector.training.labels import nearest_people
 from detector.training.photo import Photo
+from detector.training.pool import pool_rows
 from detector.training.strides import can_stride, striding
 
 WINDOWS_PER_PERSON = 5.5
 """About how many positives the jittered windows, the proposals and the other views come to."""
+PROPOSALS_PER_PERSON = 1.3
 
 _MIRRORED_MOVE = np.array([-1, 1, 1, 1])
 _POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
@@ -39,6 +41,17 @@ class Examples(NamedTuple):
     """What takes each of those to its person."""
 
 
+class Shares(NamedTuple):
+    """For each person of an image, the part of their windows that is used."""
+
+    labelled: Floats
+    """As positives, of those that are framed by the label."""
+    proposed: Floats
+    """As positives, of those that the earlier stages found."""
+    moved: Floats
+    """For the box regression, of all."""
+
+
 class _Shown(NamedTuple):
     picture: Picture
     windows: Floats
@@ -46,28 +59,26 @@ class _Shown(NamedTuple):
     """The box of each window's person."""
     whose: Indices
     """That person's number in the image."""
-    close: Mask
-    """Whether the window frames them well enough for the classifier."""
+    chance: Floats
+    """That the window is a positive. It has none unless it frames them closely."""
 
 
-def examples(window: Window, photo: Photo, shares: Floats, move_share: float) -> Examples:
-    """Of each person's windows, their share goes to the classifier and `move_share` is moved."""
+def examples(window: Window, photo: Photo, shares: Shares) -> Examples:
     random, parts = photo.random(), []
     cut = photo.card.config.training.cut * window.sees_edges
-    for picture, windows, people, whose, close in _showings(window, photo, random):
+    for picture, windows, people, whose, chance in _showings(window, photo, shares, random):
         luck = random.random(len(windows))
-        positive, moved = close & (luck < shares[whose]), luck < move_share
+        positive, moved = luck < chance, luck < shares.moved[whose]
         used = positive | moved
         both = _some_cut(window, picture, windows[used], cut, random)
-        positives = both[:, positive[used]]
-        positives = positives.mean(axis=0) if window.full_rank else positives[random.integers(2)]
+        positives = pool_rows(window, random.permutation(both[:, positive[used]]))
         displaced = both[:, moved[used]].reshape(-1, window.size)
         moves = moves_between(windows[moved], people[moved], window.aspect)
         parts.append(Examples(positives, displaced, np.vstack([moves, moves * _MIRRORED_MOVE])))
     return Examples(*map(np.vstack, zip(*parts, strict=True)))
 
 
-def _showings(window: Window, photo: Photo, random: Generator) -> Iterator[_Shown]:
+def _showings(window: Window, photo: Photo, shares: Shares, random: Generator) -> Iterator[_Shown]:
     people, config = photo.sample.people, photo.card.config
     # The scan's nearest window can be half a step and half a level from a person.
     half_step, half_level = 0.4 / window.person, 0.3 / config.search.levels_per_octave
@@ -79,14 +90,18 @@ def _showings(window: Window, photo: Photo, random: Generator) -> Iterator[_Show
         windows = np.vstack([jitter(boxes, limits, random) for limits in [near] * copies + [loose]])
         rows = np.arange(len(windows))
         own = rows % max(len(boxes), 1)
-        return _Shown(picture, windows, boxes[own], whose[own], rows < copies * len(boxes))
-
-    yield jittered(photo.picture(), people, np.arange(len(people)), copies=2)
+        chance = shares.labelled[whose[own]] * (rows < copies * len(boxes))
+        return _Shown(picture, windows, boxes[own], whose[own], chance)
 
     nearest, overlaps = nearest_people(proposed := photo.proposals(), people, window.aspect)
     movable = overlaps > _MOVABLE_IOU
     whose, close = nearest[movable], overlaps[movable] > _POSITIVE_IOU
-    yield _Shown(photo.picture(), proposed[movable], people[whose], whose, close)
+    chance = shares.proposed[whose] * close
+    yield _Shown(photo.picture(), proposed[movable], people[whose], whose, chance)
+    if not (shares.labelled.any() or shares.moved.any()):
+        return
+
+    yield jittered(photo.picture(), people, np.arange(len(people)), copies=2)
 
     pixels, boxes = another_view(photo.pixels(), people, photo.card, random)
     whose = np.flatnonzero(heights(boxes) >= photo.card.subject.smallest)

@@ -15,7 +15,7 @@ from detector.training.album import Album
 from detector.training.augmenting import misframed
 from detector.training.labels import Vetted, is_negative
 from detector.training.photo import Photo
-from detector.training.pool import Negatives, Pool
+from detector.training.pool import Negatives, Pool, pool_rows
 
 _IMAGES_PER_ROUND = 4000
 """A round ends here, however little it found."""
@@ -107,10 +107,6 @@ def describe_places(window: Window, photo: Photo, places: Floats) -> Floats:
     features = np.empty((len(places), window.size), np.float32)
     for flipped in (False, True):
         if (rows := places[:, 0] == flipped).any():
-            picture, boxes = photo.picture(flipped), places[rows, 1:]
-            features[rows] = (
-                window.both_ways(picture, boxes).mean(axis=0)
-                if window.full_rank
-                else window.describe(picture, boxes)
-            )
+            both = window.both_ways(photo.picture(flipped), places[rows, 1:])
+            features[rows] = pool_rows(window, both)
     return features

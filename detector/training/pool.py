@@ -9,6 +9,7 @@ import numpy as np
 
 from detector.core.arrays import Floats, Indices
 from detector.core.errors import DetectorError
+from detector.search.window import Window
 
 MAX_BYTES = 16 * 2**30
 MOVES_PER_POSITIVE = 2.5
@@ -20,6 +21,15 @@ class Negatives(NamedTuple):
     places: Floats
     """For each window, whether its image is upside down, then its box."""
     hardness: Floats
+
+
+def pool_rows(window: Window, both_ways: Floats) -> Floats:
+    """One row for each window and its mirror image: their mean.
+
+    The template then comes out all but symmetric, as it would with a row for each. A template of
+    low rank gets the first of the two, since a mean would hide its lopsided errors.
+    """
+    return both_ways.mean(axis=0) if window.full_rank else both_ways[0]
 
 
 class Slots:
@@ -46,12 +56,7 @@ class Slots:
 
 
 class Pool:
-    """The classifier's training set: positives first, then negatives, in one array.
-
-    A row is the mean of a window's features and its mirror image's. The template then comes out
-    all but symmetric, as it would with a row for each, and half the rows are saved. A
-    template of low rank has only one of the two, since a mean would hide its lopsided errors.
-    """
+    """The classifier's training set: positives first, then negatives, in one array."""
 
     def __init__(self, size: int, max_positives: int, max_negatives: int) -> None:
         capacity = max_positives + max_negatives

@@ -5,12 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from detector.core.arrays import Mask
+from detector.core.arrays import Floats, Mask
 from detector.core.boxes import heights
 from detector.search.stage import Stage
 from detector.search.window import Window
 from detector.training.album import Album
-from detector.training.examples import WINDOWS_PER_PERSON, Examples, examples
+from detector.training.examples import (
+    PROPOSALS_PER_PERSON,
+    WINDOWS_PER_PERSON,
+    Examples,
+    Shares,
+    examples,
+)
 from detector.training.labels import Vetted
 from detector.training.photo import Photo
 from detector.training.pool import MOVES_PER_POSITIVE, Pool
@@ -21,6 +27,8 @@ _FEWEST_PER_PERSON = 1.5
 _CRAMPED = 0.85
 """Someone who fills that much of a picture's height has only its edge around them, which the SVM
 would take for the sign of a person."""
+_ENOUGH = 500
+"""With this many people who are not spare, those alone decide how a person is framed."""
 
 
 def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tuple[Pool, Stage]:
@@ -35,7 +43,8 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     pool = Pool(window.size, training.max_positives, training.max_negatives)
     regression = BoxRegression(window.size, int(MOVES_PER_POSITIVE * training.max_positives))
     random = np.random.default_rng(training.seed)
-    cut = partial(_examples, window, _shares(spare, room, training.spare), room / len(spare))
+    last = len(earlier) + 1 == len(album.card.config.stages)
+    cut = partial(_examples, window, _shares(spare, room, training.spare, last))
     for image, found in album.visit(cut, album.order[used], earlier, "Cutting out people"):
         pool.add_positives(image, found.positives, random)
         regression.add(found.displaced, found.moves, random)
@@ -47,19 +56,28 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
 
 
 def _is_spare(sample: Vetted) -> Mask:
-    """Who teaches the box regression in full, but gets only a part of the classifier's pool."""
+    """Who gets only a part of the classifier's pool."""
     cramped = heights(sample.people) > _CRAMPED * (sample.size[1] if sample.size else math.inf)
     return cramped | sample.untidy
 
 
-def _shares(spare: Mask, room: float, part: float) -> tuple[float, float]:
-    """Of the windows on other people and on the spare, with room for those of `room` people."""
+def _shares(spare: Mask, room: float, part: float, last: bool) -> Floats:
+    """`Shares` for other people and for the spare, with room for the windows of `room` people.
+
+    Each dataset draws its boxes in its own way, and a mixture of ways blurs a template. So where
+    they can be, the spare are shown as the earlier stages frame them, and their labels teach only
+    the `last` stage's move, which frames nothing for another stage.
+    """
     spares, others = int(spare.sum()), int((~spare).sum())
     given = min(spares, max(room - others, part * room))
-    return (room - given) / max(others, 1), given / max(spares, 1)
+    of_others, of_spare = (room - given) / max(others, 1), given / max(spares, 1)
+    moved = room / len(spare)
+    if others < _ENOUGH:
+        return np.array([[of_others, of_others, moved], [of_spare, of_spare, moved]])
+    proposed = of_spare * WINDOWS_PER_PERSON / PROPOSALS_PER_PERSON
+    moves = (moved, moved) if last else (room / others, 0)
+    return np.array([[of_others, of_others, moves[0]], [0, proposed, moves[1]]])
 
 
-def _examples(
-    window: Window, shares: tuple[float, float], move_share: float, photo: Photo
-) -> Examples:
-    return examples(window, photo, np.take(shares, _is_spare(photo.sample)).clip(0, 1), move_share)
+def _examples(window: Window, shares: Floats, photo: Photo) -> Examples:
+    return examples(window, photo, Shares(*shares.take(_is_spare(photo.sample), axis=0).T))

@@ -12,6 +12,7 @@ from detector.core.detections import Detections
 from detector.datasets.dataset import Dataset, Sample
 from detector.evaluation import score
 from detector.training.calibration import calibrate
+from detector.training.examples import PROPOSALS_PER_PERSON, WINDOWS_PER_PERSON, Shares
 from detector.training.labels import Vetted, is_negative
 from detector.training.pool import Negatives, Pool
 from detector.training.positives import _shares
@@ -84,7 +85,17 @@ def test_only_a_part_of_someone_passed_over_may_be_mined():
     [(150, 100, (0.5, 0.25)), (50, 100, (1, 0.5)), (0, 400, (0, 0.25)), (200, 0, (0.5, 0))],
 )
 def test_people_who_fill_their_picture_get_the_room_that_is_left(others, cramped, shares):
-    assert _shares(np.repeat([False, True], [others, cramped]), 100, 0.25) == pytest.approx(shares)
+    labelled, proposed, _ = _shares(np.repeat([False, True], [others, cramped]), 100, 0.25, False).T
+    assert labelled == pytest.approx(shares) and proposed == pytest.approx(shares)
+
+
+@pytest.mark.parametrize(("last", "moved"), [(False, (1, 0)), (True, (0.25, 0.25))])
+def test_beside_enough_others_spare_labels_teach_only_the_last_move(last, moved):
+    shares = Shares(*_shares(np.repeat([False, True], [1000, 3000]), 1000, 0.25, last).T)
+    assert shares.labelled == pytest.approx((0.75, 0)) and shares.moved == pytest.approx(moved)
+    assert 3000 * PROPOSALS_PER_PERSON * shares.proposed[1] == pytest.approx(
+        250 * WINDOWS_PER_PERSON
+    )
 
 
 def regressed(spoilt):
