@@ -30,7 +30,8 @@ def first_stages(model: Detector, count: int) -> Detector:
 
 def variants(data: Dataset) -> Iterator[tuple[str, Detector]]:
     stage = {"move_boxes": False, "features": {"outside": False}}
-    hog = Config().updated(stages=[stage], search={"levels_per_octave": 8}, training=PLAIN)
+    search = {"levels_per_octave": 8, "denser_from": None}
+    hog = Config().updated(stages=[stage], search=search, training=PLAIN)
     yield "Plain HOG: 64x128, 8 levels per octave", train(data, hog)
     perceptron = hog.updated(training={"classifier": "perceptron"})
     yield "The same with a perceptron in place of the SVM", train(data, perceptron)

@@ -15,6 +15,9 @@ CASES = [
     ("TUD-Campus", slice(0, 45), slice(50, 71)),
     ("TUD-Campus", slice(26, 71), slice(0, 21)),
     ("MOT16-11", slice(0, 18), slice(18, 30)),
+    ("MOT16-11", slice(12, 30), slice(0, 12)),
+    ("PETS09-S2L1", slice(0, 400, 5), slice(450, 795, 5)),
+    ("PETS09-S2L1", slice(400, 795, 5), slice(0, 350, 5)),
 ]
 
 

@@ -8,20 +8,15 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from detector import Detector, load_dataset, train
 from detector.core.settings import PRESETS
 from detector.datasets.dataset import Dataset
 from detector.model.detector import BUNDLED
-from detector.search.stage import OUTPUTS, Stage
 
 LISTS = Path(__file__).parents[1] / "data"
 INRIA, OTHERS = "INRIAPerson/Train", ("VOC2012", "COCO", "CCP")
-THRESHOLDS = {"default": -0.12, "fast": -0.25}
-"""Of the blends. Each raises a false alarm in about one of 50 held-out images without people."""
-MIXED_SHARE = 0.4
-"""Shares from 0.3 to 0.5 do about as well on the validation sets."""
+THRESHOLDS = {"default": -0.35, "fast": -0.3}
+"""Each raises a false alarm in about one of 50 held-out images without people."""
 
 
 def listed(root: Path) -> Dataset:
@@ -32,27 +27,16 @@ def listed(root: Path) -> Dataset:
     return replace(dataset, samples=tuple(samples))
 
 
-def blended(tidy: Detector, mixed: Detector, threshold: float) -> Detector:
-    """The first's scan, later SVMs that lean towards the second's, and that one's final boxes.
-
-    INRIA alone finds more of the hardest people in footage. All four sets raise fewer false
-    alarms, and have tighter boxes.
-    """
-    shares = np.zeros((len(tidy.stages), OUTPUTS))
-    shares[1:, 0], shares[-1, 1:] = MIXED_SHARE, 1
-    stages = tuple(map(Stage.towards, tidy.stages, mixed.stages, shares))
-    calibration = tidy.card.calibration.model_copy(update={"midpoint": threshold})
-    # The second's validation figure is not the blend's.
-    trained_on = mixed.card.trained_on.model_copy(update={"validation_miss_rate": None})
-    facts = {"threshold": threshold, "calibration": calibration, "trained_on": trained_on}
-    return Detector(mixed.card.model_copy(update=facts), stages)
+def with_threshold(model: Detector, threshold: float) -> Detector:
+    calibration = model.card.calibration.model_copy(update={"midpoint": threshold})
+    facts = {"threshold": threshold, "calibration": calibration}
+    return replace(model, card=model.card.model_copy(update=facts))
 
 
 def built(name: str, root: Path) -> Detector:
-    tidy = train(load_dataset(root / INRIA), name)
     if name not in THRESHOLDS:
-        return tidy
-    return blended(tidy, train(listed(root), name), THRESHOLDS[name])
+        return train(load_dataset(root / INRIA), name)
+    return with_threshold(train(listed(root), name), THRESHOLDS[name])
 
 
 def main() -> None:

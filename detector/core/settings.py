@@ -19,7 +19,8 @@ SMALLEST_PERSON = 40
 """The lowest height in pixels at which there is enough to see."""
 SMALLEST_OBJECT = 8
 """The same for the widest shape that a model can have."""
-_OPTIONAL = (".rank", ".sigma", ".denser_from")
+_OR_NONE = BeforeValidator(lambda value: None if str(value).lower() == "none" else value)
+"""TOML has no null, so the word stands for it."""
 
 
 class Settings(BaseModel):
@@ -79,7 +80,7 @@ class BlockSettings(Settings):
     """Spread the bins over 360 degrees rather than 180."""
     gamma: bool = True
     """Take gradients of the square root of each colour."""
-    sigma: float | None = Field(default=None, gt=0)
+    sigma: Annotated[float | None, _OR_NONE] = Field(default=None, gt=0)
     """Of the Gaussian that weights a block's pixels. By default, a quarter of the block."""
     clip: float = Field(default=0.2, gt=0)
 
@@ -116,7 +117,7 @@ class StageSettings(Settings):
     features: FeatureSettings = CellSettings()
     floor: float = -1.5
     """Candidates whose mean margin so far is below this are dropped."""
-    rank: int | None = Field(default=None, ge=1)
+    rank: Annotated[int | None, _OR_NONE] = Field(default=None, ge=1)
     """Limit the template to this many mixtures of channels, which makes the scan cheaper."""
     move_boxes: bool = True
     """Fit boxes to the person by linear regression."""
@@ -140,10 +141,12 @@ class StageSettings(Settings):
 class SearchSettings(Settings):
     min_height: float = Field(default=56, ge=SMALLEST_OBJECT)
     levels_per_octave: int = Field(default=3, ge=1, le=32)
-    denser_from: float | None = Field(default=None, gt=0)
+    denser_from: Annotated[float | None, _OR_NONE] = Field(default=112, gt=0)
     """People of this height or more cost little to seek, and get one more level in each octave."""
     duplicate_iou: float = Field(default=0.7, gt=0, le=1)
     """Of candidates that overlap more than this, only the best goes on to the next stage."""
+    lead: Annotated[float | None, _OR_NONE] = Field(default=1.5, gt=0)
+    """Nor does one that is this far behind a candidate that would suppress it in the end."""
     max_iou: float = Field(default=0.5, gt=0, le=1)
     max_cover: float = Field(default=0.8, gt=0, le=1)
     """The most that two results may share, as a part of the smaller."""
@@ -245,7 +248,7 @@ class Config(Settings):
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
-            value = None if text.lower() == "none" and key.endswith(_OPTIONAL) else text
+            value = text
         values = self.model_dump()
         values["stages"] = {str(number): stage for number, stage in enumerate(values["stages"], 1)}
         *tables, name = key.split(".")

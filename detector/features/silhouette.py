@@ -56,7 +56,8 @@ class SilhouetteFeatures:
     def extract(self, picture: Picture, regions: Floats, rows: int, columns: int) -> Floats:
         out = np.empty((len(regions), self.channels, rows, columns), float32)
         expected = layout(rows * self.stride + 2, columns * self.stride + 2)
-        light, tints = map(picture.octaves, self.forms)
+        # With no texture to preserve, it is better to avoid aliasing.
+        light, tints = (picture.octaves(form)._replace(finer=0) for form in self.forms)
         _fill_at_once(self.stride, self._bins, expected, light, tints, picture.view, regions, out)
         return out
 

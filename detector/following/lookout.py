@@ -143,9 +143,8 @@ class Lookout:
         seen = Sightings.of(found.boxes, found.scores, frame.image)
         seen = seen.join(unchanged) if len(unchanged.scores) else seen
         standard = with_aspect(seen.boxes, self._model.aspect)
-        limits = self._model.config.search
-        kept = suppress(standard, seen.scores, _MAX_IOU, limits.max_cover, limits.min_part)
-        return seen.take(kept)
+        settings = self._model.config.search.model_copy(update={"max_iou": _MAX_IOU})
+        return seen.take(suppress(standard, seen.scores, settings))
 
     def _stirring(self, seen: Sightings, time: float) -> Mask:
         changes = self._changes

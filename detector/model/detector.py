@@ -141,9 +141,8 @@ class Detector:
         return size[0] * size[1] * (self.config.stages[0].person / low) ** 2
 
     def _best(self, found: Candidates, picture: Picture) -> Detections:
-        limits = self.config.search
         standard = with_aspect(found.boxes, self.aspect)
-        kept = suppress(standard, found.scores, limits.max_iou, limits.max_cover, limits.min_part)
+        kept = suppress(standard, found.scores, self.config.search)
         boxes = found.boxes[kept].clip(0, (picture.width, picture.height) * 2)
         scores = found.scores[kept]
         return Detections(boxes, scores, self.probability(scores))[areas(boxes) > 0]

@@ -24,7 +24,7 @@ def migrated_card(text: str, version: int) -> str:
         for features in (stage["features"] for stage in config["stages"]):
             if features["kind"] == "cells":
                 features["outside"] = False
-    config["search"]["min_part"] = 0
+    config["search"] |= {"denser_from": None, "lead": None, "min_part": 0}
     return json.dumps(card)
 
 

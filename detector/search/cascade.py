@@ -86,7 +86,7 @@ def distinct(found: Candidates, settings: SearchSettings, aspect: float) -> Cand
     if len(found.scores) < 2:
         return found
     boxes = with_aspect(found.boxes, aspect)
-    return found.take(suppress(boxes, found.scores, settings.duplicate_iou))
+    return found.take(suppress(boxes, found.scores, settings, final=False))
 
 
 def _credited(found: Candidates, picture: Picture, settings: SearchSettings) -> Candidates:

@@ -16,14 +16,14 @@ from detector.core.settings import Config
 from detector.datasets.dataset import Dataset, Sample
 from detector.model import Detector
 from detector.model.card import Card, Subject
-from detector.search.stage import Stage
+from detector.search.stage import OUTPUTS, Stage
 from detector.training.shape import checked_card, subject_of
 from detector.training.verdicts import Reason, by_geometry
 
 COST = 0.1
 """Of a window's slack, as a part of C."""
-_TAKEN = np.array([0.25, 0.1, 0.1, 0.1, 0.1])
-"""Of the change in the classifier, and in the four moves."""
+_TAKEN, _TAKEN_MOVES = 0.25, 0.75
+"""Of the change in each classifier, and in the last stage's moves."""
 _HIDDEN = 0.4
 """The part of a person that a nearer one may cover."""
 _OTHER_SHAPE = 1.7
@@ -50,8 +50,9 @@ def card_for(init: Detector, config: Config, dataset: Dataset) -> Card:
     return checked_card(config, init.card.subject)
 
 
-def part_way(start: Stage, fitted: Stage) -> Stage:
-    return start.towards(fitted, _TAKEN)
+def part_way(start: Stage, fitted: Stage, last: bool) -> Stage:
+    """Only the `last` box follows the new labels. The rest frame people as the templates expect."""
+    return start.towards(fitted, np.array([_TAKEN] + [_TAKEN_MOVES * last] * (OUTPUTS - 1)))
 
 
 def vet(samples: Sequence[Sample], subject: Subject) -> Array:

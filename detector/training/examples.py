@@ -26,7 +26,7 @@ _POSITIVE_IOU, _MOVABLE_IOU = 0.6, 0.45
 """With a person, from which a proposal is a positive, and from which it is to be moved there."""
 _MOVE_JITTER = np.array([0.08, 0.09, 0.22])
 """About as far as a box can be from its person while their IoU is one half."""
-_LEFT_TO_MOVE = 0.8
+_LEFT_TO_MOVE = 0.9
 """The share of that which each stage leaves to the next."""
 _LATER_JITTER = (0.035, 0.035, 0.075)
 """About the error that is left once a stage has moved a box."""
@@ -48,8 +48,9 @@ class Shares(NamedTuple):
     """As positives, of those that are framed by the label."""
     proposed: Floats
     """As positives, of those that the earlier stages found."""
-    moved: Floats
-    """For the box regression, of all."""
+    labelled_moved: Floats
+    proposed_moved: Floats
+    """The same for the box regression."""
 
 
 class _Shown(NamedTuple):
@@ -57,18 +58,16 @@ class _Shown(NamedTuple):
     windows: Floats
     people: Floats
     """The box of each window's person."""
-    whose: Indices
-    """That person's number in the image."""
-    chance: Floats
-    """That the window is a positive. It has none unless it frames them closely."""
+    positive: Floats
+    moved: Floats
+    """Its chances of being used in each way."""
 
 
 def examples(window: Window, photo: Photo, shares: Shares) -> Examples:
     random, parts = photo.random(), []
     cut = photo.card.config.training.cut * window.sees_edges
-    for picture, windows, people, whose, chance in _showings(window, photo, shares, random):
-        luck = random.random(len(windows))
-        positive, moved = luck < chance, luck < shares.moved[whose]
+    for picture, windows, people, *chances in _showings(window, photo, shares, random):
+        positive, moved = random.random(len(windows)) < np.array(chances)
         used = positive | moved
         both = _some_cut(window, picture, windows[used], cut, random)
         positives = pool_rows(window, random.permutation(both[:, positive[used]]))
@@ -90,15 +89,14 @@ def _showings(window: Window, photo: Photo, shares: Shares, random: Generator) -
         windows = np.vstack([jitter(boxes, limits, random) for limits in [near] * copies + [loose]])
         rows = np.arange(len(windows))
         own = rows % max(len(boxes), 1)
-        chance = shares.labelled[whose[own]] * (rows < copies * len(boxes))
-        return _Shown(picture, windows, boxes[own], whose[own], chance)
+        positive = shares.labelled[whose[own]] * (rows < copies * len(boxes))
+        return _Shown(picture, windows, boxes[own], positive, shares.labelled_moved[whose[own]])
 
     nearest, overlaps = nearest_people(proposed := photo.proposals(), people, window.aspect)
-    movable = overlaps > _MOVABLE_IOU
-    whose, close = nearest[movable], overlaps[movable] > _POSITIVE_IOU
-    chance = shares.proposed[whose] * close
-    yield _Shown(photo.picture(), proposed[movable], people[whose], whose, chance)
-    if not (shares.labelled.any() or shares.moved.any()):
+    positive = shares.proposed[nearest] * (overlaps > _POSITIVE_IOU)
+    moved = shares.proposed_moved[nearest] * (overlaps > _MOVABLE_IOU)
+    yield _Shown(photo.picture(), proposed, people[nearest], positive, moved)
+    if not (shares.labelled.any() or shares.labelled_moved.any()):
         return
 
     yield jittered(photo.picture(), people, np.arange(len(people)), copies=2)

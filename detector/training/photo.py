@@ -114,8 +114,8 @@ class Photo:
         return found.boxes
 
     def _search(self) -> SearchSettings:
-        """Stages learn at their own margins, without the credit for missing legs."""
-        return self.card.config.search.model_copy(update={"cut_off": 0.0})
+        """Stages learn at their own margins, and from the parts of people that fall behind."""
+        return self.card.config.search.model_copy(update={"cut_off": 0.0, "lead": None})
 
     def _luck(self) -> Floats:
         """The draws that decide how the image is shown: one way to the scan, another ever after."""

@@ -70,13 +70,14 @@ def _shares(spare: Mask, room: float, part: float, last: bool) -> Floats:
     """
     spares, others = int(spare.sum()), int((~spare).sum())
     given = min(spares, max(room - others, part * room))
-    of_others, of_spare = (room - given) / max(others, 1), given / max(spares, 1)
-    moved = room / len(spare)
-    if others < _ENOUGH:
-        return np.array([[of_others, of_others, moved], [of_spare, of_spare, moved]])
-    proposed = of_spare * WINDOWS_PER_PERSON / PROPOSALS_PER_PERSON
-    moves = (moved, moved) if last else (room / others, 0)
-    return np.array([[of_others, of_others, moves[0]], [0, proposed, moves[1]]])
+    labelled = proposed = np.array([room - given, given]) / np.maximum([others, spares], 1)
+    moved = np.full(2, room / len(spare))
+    if others >= _ENOUGH:
+        labelled = labelled * (1, 0)
+        proposed = proposed * (1, WINDOWS_PER_PERSON / PROPOSALS_PER_PERSON)
+        moved = moved if last else np.array([room / others, 0])
+    # The last move is a fine one, and the few proposals that are still far off only coarsen it.
+    return np.column_stack([labelled, proposed, moved, moved * (not last)])
 
 
 def _examples(window: Window, shares: Floats, photo: Photo) -> Examples:

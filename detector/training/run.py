@@ -75,13 +75,13 @@ def train(
     stages: tuple[Stage, ...] = ()
     for index in range(len(card.config.stages)):
         start = init.stages[index] if init else blank_stage(card, index)
-        stage = saved.stage(index, start)
+        stage, last = saved.stage(index, start), index + 1 == len(card.config.stages)
         if stage is None:
             stage = train_stage(f"Stage {index + 1}", album, stages, start, saved)[0]
-            stage = adapting.part_way(start, stage) if init else stage
+            stage = adapting.part_way(start, stage, last) if init else stage
             saved.save_stage(index, stage)
         stages += (stage,)
-        if validation and not init and len(stages) < len(card.config.stages):
+        if validation and not init and not last:
             log.info("Stage %d: %s", len(stages), held_out.glance(_model(card, stages)))
     seen = HeldOut([sample.for_scoring() for sample in album.samples], skipped, threads)
     return finish(_model(card, stages), training.name, seen, held_out, init)

@@ -88,8 +88,7 @@ class Scout:
             return Opinion(people, np.zeros(len(sample.people), bool), NO_CANDIDATES)
         found = photo.scan(stage, _FLOOR)
         boxes = with_aspect(found.boxes, aspect)
-        kept = suppress(boxes, found.scores, search.max_iou, search.max_cover, search.min_part)
-        boxes = boxes[kept]
+        boxes = boxes[suppress(boxes, found.scores, search)]
         labels = with_aspect(np.vstack([sample.people, sample.ignored, sample.passed_over]), aspect)
         boxes = boxes[iou(boxes, labels).max(axis=1, initial=0) < _CLAIMED][:_MOST_STRANGERS]
         others = Candidates.join([_best_window(stage, photo, box) for box in boxes])

@@ -56,5 +56,5 @@ def test_a_model_keeps_its_card(model, version):
     assert model.config.training.stride == (0.7 if version > 2 else 0)
     search = model.config.search
     assert (search.even_light, search.cut_off) == (version > 1, 0.8 if version == 2 else 0)
-    assert search.min_part == 0
+    assert (search.min_part, search.lead, search.denser_from) == (0, None, None)
     assert [stage.settings.person for stage in model.stages] == [24, 48, 40]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from detector import Detector, DetectorError, evaluate, load_dataset, train
-from detector.core.boxes import as_boxes
+from detector.core.boxes import around, as_boxes, centres, heights, widths
 from detector.datasets.dataset import Sample
 from detector.datasets.split import split
 from detector.model.card import Subject
@@ -46,6 +46,22 @@ def test_adapting_helps_and_stays_near_the_start(seen, unseen, caplog):
     assert "Before adapting: finds" in caplog.text and "After adapting: finds" in caplog.text
     with pytest.raises(DetectorError, match="cannot change its windows"):
         train(seen, CONFIG, init=start)
+
+
+def test_adapting_draws_boxes_as_the_labels_do_and_only_at_the_last_stage(seen, unseen):
+    def widened(sample):
+        boxes = sample.people
+        return replace(sample, people=around(centres(boxes), 0.5 * heights(boxes), heights(boxes)))
+
+    def aspect(model):
+        boxes = np.vstack([model.detect(sample.path).xyxy for sample in unseen.samples])
+        return np.median(widths(boxes) / heights(boxes))
+
+    start = Detector.load("fast")
+    adapted = train(replace(seen, samples=tuple(map(widened, seen.samples))), init=start)
+    assert abs(aspect(adapted) - 0.5) < abs(aspect(start) - 0.5) / 2
+    for before, after in zip(start.stages[:-1], adapted.stages[:-1], strict=True):
+        np.testing.assert_array_equal(before.weights[1:], after.weights[1:])
 
 
 @pytest.mark.parametrize("helps", [True, False])
