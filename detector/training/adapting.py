@@ -1,9 +1,11 @@
 """Adapting a model to new footage without forgetting people in general.
 
 One camera's frames repeat a few people and one background, so they deserve far less trust than
-their number suggests. Each window costs less, and only part of the learnt change is taken.
+their number suggests. Each window costs less, and only part of the learnt change is taken,
+unless the model has much to learn.
 """
 
+import logging
 import math
 from collections.abc import Sequence
 
@@ -18,12 +20,15 @@ from detector.model import Detector
 from detector.model.card import Card, Subject
 from detector.search.stage import OUTPUTS, Stage
 from detector.training.shape import checked_card, subject_of
+from detector.training.validation import HeldOut
 from detector.training.verdicts import Reason, by_geometry
 
 COST = 0.1
 """Of a window's slack, as a part of C."""
-_TAKEN, _TAKEN_MOVES = 0.25, 0.75
-"""Of the change in each classifier, and in the last stage's moves."""
+_RECALLS, _TAKEN = (0.4, 0.8), (1, 0.25)
+"""With these shares of the new people found already, how much of an SVM's change is taken."""
+_TAKEN_MOVES = 0.75
+_TRIAL_IMAGES = 100
 _HIDDEN = 0.4
 """The part of a person that a nearer one may cover."""
 _OTHER_SHAPE = 1.7
@@ -50,9 +55,21 @@ def card_for(init: Detector, config: Config, dataset: Dataset) -> Card:
     return checked_card(config, init.card.subject)
 
 
-def part_way(start: Stage, fitted: Stage, last: bool) -> Stage:
+def share_to_take(init: Detector, seen: HeldOut) -> float:
+    result = seen.measure(init, _TRIAL_IMAGES)
+    recall = result.recall if result else 1
+    share = float(np.interp(recall, _RECALLS, _TAKEN))
+    logging.getLogger("detector").info(
+        "The model finds %.0f%% of these labels, so it takes %.0f%% of what it learns.",
+        100 * recall,
+        100 * share,
+    )
+    return share
+
+
+def part_way(start: Stage, fitted: Stage, share: float, last: bool) -> Stage:
     """Only the `last` box follows the new labels. The rest frame people as the templates expect."""
-    return start.towards(fitted, np.array([_TAKEN] + [_TAKEN_MOVES * last] * (OUTPUTS - 1)))
+    return start.towards(fitted, np.array([share] + [_TAKEN_MOVES * last] * (OUTPUTS - 1)))
 
 
 def vet(samples: Sequence[Sample], subject: Subject) -> Array:

@@ -72,18 +72,19 @@ def train(
 
     album = Album(applied(training.samples, verdicts), card, skipped, threads)
     held_out = HeldOut(labelled_like(validation.samples, album.samples), skipped, threads)
+    seen = HeldOut([sample.for_scoring() for sample in album.samples], skipped, threads)
+    share = adapting.share_to_take(init, seen) if init else 1
     stages: tuple[Stage, ...] = ()
     for index in range(len(card.config.stages)):
         start = init.stages[index] if init else blank_stage(card, index)
         stage, last = saved.stage(index, start), index + 1 == len(card.config.stages)
         if stage is None:
             stage = train_stage(f"Stage {index + 1}", album, stages, start, saved)[0]
-            stage = adapting.part_way(start, stage, last) if init else stage
+            stage = adapting.part_way(start, stage, share, last) if init else stage
             saved.save_stage(index, stage)
         stages += (stage,)
         if validation and not init and not last:
             log.info("Stage %d: %s", len(stages), held_out.glance(_model(card, stages)))
-    seen = HeldOut([sample.for_scoring() for sample in album.samples], skipped, threads)
     return finish(_model(card, stages), training.name, seen, held_out, init)
 
 

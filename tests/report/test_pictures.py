@@ -34,8 +34,8 @@ def test_heat_puts_each_cell_in_its_place():
     assert values[20, 30] > 0 > values[20, 90] and not values[40:].any()
 
 
-@pytest.mark.parametrize(("name", "index"), [("default", 5), ("classic", 0)])
-def test_weights_are_drawn_where_and_how_the_edges_lie(name, index):
+@pytest.mark.parametrize(("name", "index", "cell"), [("default", 6, 1.5), ("classic", 0, 2.5)])
+def test_weights_are_drawn_where_and_how_the_edges_lie(name, index, cell):
     """With the features of one slanted stripe as its weights, a stage must show that stripe."""
     stage = Detector.load(name).stages[index]
     y, x = np.indices((128, 64))
@@ -45,7 +45,7 @@ def test_weights_are_drawn_where_and_how_the_edges_lie(name, index):
     )
     weights, angles = edge_weights(stage.refitted(features.repeat(5, axis=0), stage.biases))
     assert np.degrees(angles[weights.sum(axis=(1, 2)).argmax()]) == pytest.approx(45, abs=10)
-    assert center_of_mass(weights.sum(axis=0) ** 2) == pytest.approx((2.5, 2.5), abs=0.5)
+    assert center_of_mass(weights.sum(axis=0) ** 2) == pytest.approx((cell, cell), abs=0.5)
 
 
 def test_a_silhouettes_weights_are_drawn_on_its_outline():

@@ -15,23 +15,34 @@ from detector.training.album import Skipped
 from detector.training.finishing import finish
 from detector.training.validation import HeldOut, validate
 from detector.training.verdicts import Reason
+from tests.training.negatives import as_negatives
 from tests.training.streets import CONFIG
 
 
-def test_adapting_to_real_footage_helps_there_and_forgets_little(public_data):
-    campus, start = load_dataset(public_data / "MOT/TUD-Campus"), Detector.load()
+def adapted_on_campus(campus):
+    """`default` after the first frames, and its evaluations before and after on the last."""
+    start = Detector.load()
     adapted = train(replace(campus, samples=campus.samples[:45]), init=start)
     later = replace(campus, samples=campus.samples[50:])
+    return adapted, evaluate(start, later), evaluate(adapted, later)
+
+
+def test_adapting_to_familiar_footage_fits_its_boxes_and_forgets_little(public_data):
+    adapted, before, after = adapted_on_campus(load_dataset(public_data / "MOT/TUD-Campus"))
+    assert after.coco_average_precision > before.coco_average_precision + 0.03
+    # One person more or less moves this by 0.01.
+    assert after.log_average_miss_rate < before.log_average_miss_rate + 0.02
     _, inria = split(load_dataset(public_data / "INRIAPerson/Train"), 0.1, seed=0)
+    kept, known = (validate(m, inria).log_average_miss_rate for m in (adapted, Detector.load()))
+    assert kept - known <= 0.03
 
-    def change(measure, data):
-        return (
-            measure(adapted, data).log_average_miss_rate
-            - measure(start, data).log_average_miss_rate
-        )
 
-    assert change(evaluate, later) < 0
-    assert change(validate, inria) <= 0.03
+def test_adapting_to_unfamiliar_footage_finds_most_who_were_missed(public_data, tmp_path):
+    _, before, after = adapted_on_campus(
+        as_negatives(load_dataset(public_data / "MOT/TUD-Campus"), tmp_path)
+    )
+    assert before.log_average_miss_rate > 0.7
+    assert after.log_average_miss_rate < 0.4
 
 
 def test_adapting_helps_and_stays_near_the_start(seen, unseen, caplog):

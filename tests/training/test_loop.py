@@ -69,11 +69,11 @@ def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypat
     monkeypatch.setattr(photo.Photo, "_luck", lambda _: (1, 0.5, 1, 1))
     album = Album([Vetted(**vars(seen.samples[0]))], model.card, Skipped(len(seen)), 1)
     stages, picture = (*model.stages, model.stages[1]), Picture(read_image(seen.samples[0].path))
-    whole = CONFIG.updated(search={"cut_off": 0}).search
+    whole = CONFIG.updated(search={"cut_off": 0, "lead": None}).search
     for count in (1, 1, 3):
         [(_, boxes)] = album.visit(photo.Photo.proposals, [0], stages[:count], "")
         found = search(picture, stages[:count], whole, (56, math.inf), [-1.8, -1.8, -1.8])
-        np.testing.assert_allclose(boxes, distinct(found, CONFIG.search, 0.41).boxes)
+        np.testing.assert_allclose(boxes, distinct(found, whole, 0.41).boxes)
     assert len(scans) == 1
 
 
