@@ -25,8 +25,8 @@ from detector.training.verdicts import Reason, by_geometry
 
 COST = 0.1
 """Of a window's slack, as a part of C."""
-_RECALLS, _TAKEN = (0.4, 0.8), (1, 0.25)
-"""With these shares of the new people found already, how much of an SVM's change is taken."""
+_SUCCESS, _TAKEN = (0.4, 0.85), (1, 0.1)
+"""At these values of the lower of recall and precision, how much of an SVM's change is taken."""
 _TAKEN_MOVES = 0.75
 _TRIAL_IMAGES = 100
 _HIDDEN = 0.4
@@ -56,13 +56,13 @@ def card_for(init: Detector, config: Config, dataset: Dataset) -> Card:
 
 
 def share_to_take(init: Detector, seen: HeldOut) -> float:
+    """Of each SVM's change: the more, the worse that `init` does on the new frames."""
     result = seen.measure(init, _TRIAL_IMAGES)
-    recall = result.recall if result else 1
-    share = float(np.interp(recall, _RECALLS, _TAKEN))
+    recall, precision = (result.recall, result.precision) if result else (1, 1)
+    share = float(np.interp(min(recall, precision), _SUCCESS, _TAKEN))
     logging.getLogger("detector").info(
-        "The model finds %.0f%% of these labels, so it takes %.0f%% of what it learns.",
-        100 * recall,
-        100 * share,
+        "The model's recall here is %.0f%% and its precision %.0f%%: taking %.0f%% of the change.",
+        *(100 * part for part in (recall, precision, share)),
     )
     return share
 

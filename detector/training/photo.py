@@ -24,7 +24,7 @@ from detector.search.stage import Candidates, Stage
 from detector.training.augmenting import blurred
 from detector.training.labels import Vetted
 
-_EXTRA_DEPTH = 0.3
+_EXTRA_DEPTH = 0.15
 """How far below their floors the stages go in training, whose images they know too well."""
 _SCAN_FLOOR, _LATER_FLOOR = -1.7, -1.4
 """And at least to here. However strict a cascade is, its stages need background to learn from."""

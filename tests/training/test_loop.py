@@ -72,7 +72,7 @@ def test_remembered_proposals_are_those_of_a_whole_search(model, seen, monkeypat
     whole = CONFIG.updated(search={"cut_off": 0, "lead": None}).search
     for count in (1, 1, 3):
         [(_, boxes)] = album.visit(photo.Photo.proposals, [0], stages[:count], "")
-        found = search(picture, stages[:count], whole, (56, math.inf), [-1.8, -1.8, -1.8])
+        found = search(picture, stages[:count], whole, (56, math.inf), [-1.7, -1.65, -1.65])
         np.testing.assert_allclose(boxes, distinct(found, whole, 0.41).boxes)
     assert len(scans) == 1
 
