@@ -197,7 +197,7 @@ class TrainingSettings(Settings):
 
 class Config(Settings):
     stages: tuple[StageSettings, ...] = Field(
-        default_factory=lambda: Config.load("default").stages, min_length=1, max_length=8
+        default_factory=lambda: Config.load("default").stages, min_length=1, max_length=12
     )
     search: SearchSettings = SearchSettings()
     training: TrainingSettings = TrainingSettings()

@@ -54,6 +54,7 @@ class Lookout:
         later = model.stages[1:]
         moves_boxes = any(stage.settings.move_boxes for stage in later)
         self._checks = (*later[:1], *later[1:][-2:]) if moves_boxes else ()
+        self._settings = model.config.search.model_copy(update={"max_iou": _MAX_IOU})
         self._ignored = ignored
         self._shape: object = None
         self._seen = NO_SIGHTINGS
@@ -112,7 +113,7 @@ class Lookout:
         if not self._checks:
             return NO_CANDIDATES
         found = Candidates(expected, expected, np.zeros(len(expected)))
-        found = refine(picture, found, self._checks, self._model.config.search, looks=0)
+        found = refine(picture, found, self._checks, self._settings, looks=0)
         # Someone who walks away is followed a little below the smallest height that is scanned.
         return found.take(in_range(found.boxes, 0.85 * self._heights[0], self._heights[1]))
 
@@ -129,13 +130,12 @@ class Lookout:
     def _scan(self, picture: Picture, work: list[Tile], taken: Floats) -> Candidates:
         stages, stride = self._model.stages, self._model.stages[0].window.features.stride
         pixels = sum(tile.rows * tile.columns for tile in work) * stride**2
-        settings = self._model.config.search
         strict = self._changes.steady and self._tracker.threshold >= self._model.threshold
         floors = [stage.settings.floor + _FLOOR_LIFT * strict for stage in stages]
         with thread_map(self._threads, pixels) as spread:
-            found = scan(picture, stages, work, settings, floors[0], spread)
+            found = scan(picture, stages, work, self._settings, floors[0], spread)
             found = found.take(self._overlaps(found.boxes, taken) < _SAME_IOU)
-            found = refine(picture, found, stages[1:], settings, floors[1:], spread)
+            found = refine(picture, found, stages[1:], self._settings, floors[1:], spread)
         return found.take(in_range(found.boxes, *self._heights))
 
     def _merged(self, frame: Frame, found: Candidates, unchanged: Sightings) -> Sightings:
@@ -143,8 +143,7 @@ class Lookout:
         seen = Sightings.of(found.boxes, found.scores, frame.image)
         seen = seen.join(unchanged) if len(unchanged.scores) else seen
         standard = with_aspect(seen.boxes, self._model.aspect)
-        settings = self._model.config.search.model_copy(update={"max_iou": _MAX_IOU})
-        return seen.take(suppress(standard, seen.scores, settings))
+        return seen.take(suppress(standard, seen.scores, self._settings))
 
     def _stirring(self, seen: Sightings, time: float) -> Mask:
         changes = self._changes

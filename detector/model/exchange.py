@@ -15,6 +15,7 @@ from detector.core.errors import DetectorError
 from detector.core.settings import SMALLEST_PERSON, BlockSettings, Config, explain
 from detector.model.card import Card
 from detector.model.hog_file import SUFFIXES, Hog, read_hog
+from detector.model.migrations import SEARCH_BEFORE_4
 from detector.search.stage import OUTPUTS, Stage
 
 _PERSON = 0.75
@@ -88,7 +89,11 @@ def _card(hog: Hog) -> Card:
     stage = card.config.stages[0].model_dump() | {"window": hog.winSize, "features": features}
     if not hog.card:
         stage["person"] = round(_PERSON * hog.winSize[1])
-    config = card.config.updated(stages=[stage], search={"even_light": False, "cut_off": 0})
+    # These files have no version, but an older card lacks the newer settings.
+    search = SEARCH_BEFORE_4 | card.config.search.model_dump(exclude_unset=True)
+    config = card.config.updated(
+        stages=[stage], search=search | {"even_light": False, "cut_off": 0}
+    )
     return card.model_copy(update={"config": config})
 
 

@@ -10,6 +10,8 @@ from detector.features.colour import TINT_CONTRASTS
 from detector.features.hog import hog_channels
 from detector.features.texture import TEXTURE_CHANNELS
 
+SEARCH_BEFORE_4 = {"denser_from": None, "lead": None, "min_part": 0}
+
 
 def migrated_card(text: str, version: int) -> str:
     """A card that says what its format took for granted."""
@@ -24,7 +26,7 @@ def migrated_card(text: str, version: int) -> str:
         for features in (stage["features"] for stage in config["stages"]):
             if features["kind"] == "cells":
                 features["outside"] = False
-    config["search"] |= {"denser_from": None, "lead": None, "min_part": 0}
+    config["search"] |= SEARCH_BEFORE_4
     return json.dumps(card)
 
 

@@ -57,7 +57,7 @@ def card_for(init: Detector, config: Config, dataset: Dataset) -> Card:
 
 def share_to_take(init: Detector, seen: HeldOut) -> float:
     """Of each SVM's change: the more, the worse that `init` does on the new frames."""
-    result = seen.measure(init, _TRIAL_IMAGES)
+    result = seen.with_people().measure(init, _TRIAL_IMAGES, init.card.subject.smallest)
     recall, precision = (result.recall, result.precision) if result else (1, 1)
     share = float(np.interp(min(recall, precision), _SUCCESS, _TAKEN))
     logging.getLogger("detector").info(

@@ -19,8 +19,7 @@ def finish(
     model: Detector, data: str, seen: HeldOut, held_out: HeldOut, init: Detector | None
 ) -> Detector:
     """The threshold is the score at which a box is as likely a person as not."""
-    with_people = [sample for sample in seen.samples if len(sample.people)]
-    own = replace(seen, samples=with_people).measure(model, _SELF_CHECK_IMAGES)
+    own = seen.with_people().measure(model, _SELF_CHECK_IMAGES)
     result = held_out.measure(model)
     telling = result if result and is_telling(result) else None
 
@@ -41,7 +40,7 @@ def finish(
     trained_on = Provenance(
         data=" + ".join(map(_without_home, data.split(" + "))),
         images=len(seen.samples),
-        people=sum(len(sample.people) for sample in with_people),
+        people=sum(len(sample.people) for sample in seen.samples),
         adapted_from=init.name if init else None,
         validation_images=len(held_out.samples),
         validation_miss_rate=miss_rate(telling) if telling else None,

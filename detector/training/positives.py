@@ -44,7 +44,7 @@ def learn_people(album: Album, earlier: tuple[Stage, ...], start: Stage) -> tupl
     regression = BoxRegression(window.size, int(MOVES_PER_POSITIVE * training.max_positives))
     random = np.random.default_rng(training.seed)
     last = len(earlier) + 1 == len(album.card.config.stages)
-    cut = partial(_examples, window, _shares(spare, room, training.spare, last))
+    cut = partial(_examples, window, _shares(spare, room, training.spare, not earlier, last))
     for image, found in album.visit(cut, album.order[used], earlier, "Cutting out people"):
         pool.add_positives(image, found.positives, random)
         regression.add(found.displaced, found.moves, random)
@@ -61,7 +61,7 @@ def _is_spare(sample: Vetted) -> Mask:
     return cramped | sample.untidy
 
 
-def _shares(spare: Mask, room: float, part: float, last: bool) -> Floats:
+def _shares(spare: Mask, room: float, part: float, first: bool, last: bool) -> Floats:
     """`Shares` for other people and for the spare, with room for the windows of `room` people.
 
     Each dataset draws its boxes in its own way, and a mixture of ways blurs a template. So where
@@ -69,7 +69,8 @@ def _shares(spare: Mask, room: float, part: float, last: bool) -> Floats:
     the `last` stage's move, which frames nothing for another stage.
     """
     spares, others = int(spare.sum()), int((~spare).sum())
-    given = min(spares, max(room - others, part * room))
+    unseen = first and others >= _ENOUGH  # no stage has framed them yet
+    given = 0 if unseen else min(spares, max(room - others, part * room))
     labelled = proposed = np.array([room - given, given]) / np.maximum([others, spares], 1)
     moved = np.full(2, room / len(spare))
     if others >= _ENOUGH:

@@ -46,6 +46,9 @@ class HeldOut:
             return None
         return score(list(found.values()), Dataset("validation", samples), model.threshold)
 
+    def with_people(self) -> "HeldOut":
+        return replace(self, samples=[sample for sample in self.samples if len(sample.people)])
+
     def glance(self, model: Detector) -> str:
         return in_words(self.measure(model, _GLANCE))
 

@@ -1,6 +1,7 @@
 """Saving, loading and exporting, and OpenCV's files as models."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -38,6 +39,14 @@ def assert_same_scores(model, hog, photo):
 
 def test_an_export_gives_our_scores_in_the_stand_in(classic, exported, photo):
     assert_same_scores(classic, HOGDescriptor(exported), photo)
+
+
+def test_an_export_from_before_the_newer_settings_searches_as_it_did(classic, exported, tmp_path):
+    newer = r'(&quot;|")(denser_from|lead|min_part)(&quot;|"):[^,]+,'
+    older, removed = re.subn(newer, "", exported.read_text())
+    assert removed == 3
+    (tmp_path / "older.xml").write_text(older)
+    assert Detector.load(tmp_path / "older.xml").config.search == classic.config.search
 
 
 def test_an_export_gives_our_scores_in_opencv(original, classic, exported, photo):

@@ -10,7 +10,7 @@ from detector.core.boxes import around, as_boxes, centres, heights, widths
 from detector.datasets.dataset import Sample
 from detector.datasets.split import split
 from detector.model.card import Subject
-from detector.training.adapting import vet
+from detector.training.adapting import share_to_take, vet
 from detector.training.album import Skipped
 from detector.training.finishing import finish
 from detector.training.validation import HeldOut, validate
@@ -73,6 +73,16 @@ def test_adapting_draws_boxes_as_the_labels_do_and_only_at_the_last_stage(seen, 
     assert abs(aspect(adapted) - 0.5) < abs(aspect(start) - 0.5) / 2
     for before, after in zip(start.stages[:-1], adapted.stages[:-1], strict=True):
         np.testing.assert_array_equal(before.weights[1:], after.weights[1:])
+
+
+def test_the_share_taken_rests_on_the_frames_with_people(model, seen):
+    blind = replace(
+        model, stages=tuple(s.refitted(0 * s.weights, -9 * np.eye(5)[0]) for s in model.stages)
+    )
+    empty = replace(seen.samples[0], people=as_boxes())
+    images = HeldOut([empty, *seen.samples[:4], *[empty] * 1000], Skipped(1005))
+    assert share_to_take(blind, images) == 1
+    assert share_to_take(model, images) < 0.3
 
 
 @pytest.mark.parametrize("helps", [True, False])

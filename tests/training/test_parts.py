@@ -85,19 +85,24 @@ def test_only_a_part_of_someone_passed_over_may_be_mined():
     [(150, 100, (0.5, 0.25)), (50, 100, (1, 0.5)), (0, 400, (0, 0.25)), (200, 0, (0.5, 0))],
 )
 def test_people_who_fill_their_picture_get_the_room_that_is_left(others, cramped, shares):
-    found = Shares(*_shares(np.repeat([False, True], [others, cramped]), 100, 0.25, False).T)
+    found = Shares(*_shares(np.repeat([False, True], [others, cramped]), 100, 0.25, True, False).T)
     assert found.labelled == pytest.approx(shares) and found.proposed == pytest.approx(shares)
 
 
 @pytest.mark.parametrize(("last", "moved"), [(False, (1, 0)), (True, (0.25, 0.25))])
 def test_beside_enough_others_spare_labels_teach_only_the_last_move(last, moved):
-    shares = Shares(*_shares(np.repeat([False, True], [1000, 3000]), 1000, 0.25, last).T)
+    shares = Shares(*_shares(np.repeat([False, True], [1000, 3000]), 1000, 0.25, False, last).T)
     assert shares.labelled == pytest.approx((0.75, 0))
     assert shares.labelled_moved == pytest.approx(moved)
     assert shares.proposed_moved.any() != last
     assert 3000 * PROPOSALS_PER_PERSON * shares.proposed[1] == pytest.approx(
         250 * WINDOWS_PER_PERSON
     )
+
+
+def test_the_scan_keeps_no_room_for_people_whom_it_is_not_shown():
+    shares = Shares(*_shares(np.repeat([False, True], [1000, 3000]), 1000, 1, True, False).T)
+    assert shares.labelled == pytest.approx((1, 0))
 
 
 def regressed(spoilt):
