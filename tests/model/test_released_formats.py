@@ -22,7 +22,7 @@ VIEWS = {
 }
 
 
-@pytest.fixture(params=[1, 2, 3])
+@pytest.fixture(params=[1, 2, 3, 4])
 def version(request):
     return request.param
 
@@ -52,9 +52,12 @@ def test_a_model_keeps_its_card(model, version):
     assert model.card.trained_on.data == "rendered streets"
     assert dict(model.card.subject) == {"name": "person", "aspect": 0.41, "smallest": 40}
     assert model.config.training.rounds == 2
-    assert [stage.window.sees_edges for stage in model.stages] == [version > 2] * 2 + [False]
+    silhouettes = version > 3
+    edges = [version > 2] * 2 + [False] + [True] * silhouettes
+    assert [stage.window.sees_edges for stage in model.stages] == edges
     assert model.config.training.stride == (0.7 if version > 2 else 0)
     search = model.config.search
     assert (search.even_light, search.cut_off) == (version > 1, 0.8 if version == 2 else 0)
-    assert (search.min_part, search.lead, search.denser_from) == (0, None, None)
-    assert [stage.settings.person for stage in model.stages] == [24, 48, 40]
+    newer = search.min_part, search.lead, search.denser_from
+    assert newer == ((0.5, 1.5, 112) if version > 3 else (0, None, None))
+    assert [stage.settings.person for stage in model.stages] == [24, 48, 40] + [28] * silhouettes
